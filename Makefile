@@ -39,7 +39,8 @@ licences: ## Check the crates' licences, with cargo-deny
 release-check: install ## Check the Compose file, the licences, both installs, the packages and the demo
 	scripts/release-check
 
-LONG_TEST = scripts/services run cargo test --locked --workspace --features failpoints --test black_box -- --ignored --nocapture
+LONG_TEST = cargo build --locked --release && HEXLINE_BINARY=$(CURDIR)/target/release/hexline \
+	scripts/services run cargo test --locked --workspace --features failpoints --test black_box -- --ignored --nocapture
 
 chaos: install ## Inject 500 faults into 3 workers, 3 brokers and PostgreSQL; FAULTS, SEED, OUTAGE_SECONDS
 	$(LONG_TEST) many_faults_on_three_brokers

@@ -61,6 +61,11 @@ pub fn brokers() -> String {
     OWN_BROKERS.get().map_or_else(|| service("HEXLINE_KAFKA"), String::from)
 }
 
+/// The long runs name a release build in `HEXLINE_BINARY`.
+fn binary() -> PathBuf {
+    std::env::var_os("HEXLINE_BINARY").map_or(env!("CARGO_BIN_EXE_hexline").into(), PathBuf::from)
+}
+
 /// The client that belongs to the tests' server.
 pub fn psql() -> PathBuf {
     let found = std::process::Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/postgres-bindir")).output();

@@ -8,7 +8,7 @@ use std::process::Command;
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use super::{Outcome, wait_until};
+use super::{Outcome, binary, wait_until};
 
 /// Dropping it stops the server.
 pub struct PrivateDatabase(TempDir);
@@ -39,7 +39,7 @@ impl PrivateDatabase {
     }
 
     fn command(&self, verb: &str) -> Outcome {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_hexline"));
+        let mut command = Command::new(binary());
         command.args(["database", verb, "--state-dir"]).arg(self.state_dir()).output().unwrap().into()
     }
 }

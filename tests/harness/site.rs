@@ -66,7 +66,7 @@ impl Site {
 
     /// The binary, set to this site's database and the broker.
     pub fn hexline(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_hexline"));
+        let mut command = Command::new(super::binary());
         command.env("HEXLINE_DATABASE_URL", &self.url).current_dir(self.folder.path()).stdin(Stdio::null());
         command
     }

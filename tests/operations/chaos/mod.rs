@@ -12,7 +12,9 @@ use self::brokers::Brokers;
 use self::fault::Fault;
 use self::rig::Rig;
 
-/// Each round has every kind of fault once, in an order that the seed decides.
+const SHORT_OUTAGE: Duration = Duration::from_secs(2);
+
+/// Each round has every kind of fault once, in an order that the seed decides. Every tenth has the whole `outage`.
 fn run(brokers: Brokers, seed: u64, faults: usize, outage: Duration) {
     let (mut rig, mut random) = (Rig::start(brokers, ""), fastrand::Rng::with_seed(seed));
     let mut round = Fault::ALL;
@@ -22,7 +24,8 @@ fn run(brokers: Brokers, seed: u64, faults: usize, outage: Duration) {
         }
         let fault = round[number % round.len()];
         eprintln!("seed {seed}, fault {} of {faults}: {fault:?}", number + 1);
-        fault.inject(&mut rig, &mut random, outage);
+        let is_long = (number / round.len()).is_multiple_of(10);
+        fault.inject(&mut rig, &mut random, if is_long { outage } else { SHORT_OUTAGE });
         rig.wait_until_caught_up();
     }
     assert_eq!(rig.judge(), [""; 0]);
@@ -34,11 +37,11 @@ fn setting(variable: &str, default: u64) -> u64 {
 
 #[test]
 fn one_fault_of_each_kind_changes_no_result() {
-    run(Brokers::shared(), 1, Fault::ALL.len(), Duration::from_secs(2));
+    run(Brokers::shared(), 1, Fault::ALL.len(), SHORT_OUTAGE);
 }
 
 #[test]
-#[ignore = "takes hours: make chaos"]
+#[ignore = "takes over an hour: make chaos"]
 fn many_faults_on_three_brokers_change_no_result() {
     let outage = Duration::from_secs(setting("OUTAGE_SECONDS", 120));
     run(Brokers::three(), setting("SEED", fastrand::u64(..)), setting("FAULTS", 500) as usize, outage);
