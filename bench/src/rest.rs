@@ -42,6 +42,11 @@ impl Rest {
         Ok(body)
     }
 
+    /// Gives the status code.
+    pub fn post(&self, path: &str, body: &str) -> Result<u16> {
+        Ok(self.agent.post(self.url(path)).content_type("application/json").send(body)?.status().as_u16())
+    }
+
     pub fn create(&self, name: &str, config: &Value) -> Result<()> {
         let body = json!({"name": name, "config": config}).to_string();
         text_of(self.agent.post(self.url("/connectors")).content_type("application/json").send(body)?).map(drop)

@@ -60,6 +60,8 @@ pub fn of(results: &Results) -> Vec<Target> {
         at_most("p99 to visible, 10 events/s", " ms", alone(Figure::TrickleP99Ms), 20.0),
         at_most("p99 to visible, 50,000 events/s", " ms", alone(Figure::FloodP99Ms), 150.0),
         at_most("p95 of a tile, a million rows", " ms", alone(Figure::TileP95Ms), 100.0),
+        at_most("input past a limit: slowest refusal", " ms", alone(Figure::RefusalMs), 1000.0),
+        at_most("input past a limit: peak RSS", " MB", alone(Figure::RefusalRssMb), 512.0),
         Target { aim: Some(Bound::AtMost(200.0)), ..at_most("start to ready", " ms", alone(Figure::ReadyMs), 1000.0) },
         at_most("ten times the events (A, A/10): time", "×", longer(A, Tenth), 12.0),
         at_most("ten times the events: more RSS", " MB", more_rss(A, Tenth), CACHE_LIMIT_MB),

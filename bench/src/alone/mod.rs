@@ -1,7 +1,8 @@
-//! Measurements of hexline alone: its footprint at rest, how soon an event shows in SQL, and its tiles.
+//! Measurements of hexline alone: its footprint at rest, how soon an event shows in SQL, its tiles and its refusals.
 
 mod footprint;
 mod latency;
+mod limits;
 mod tiles;
 
 use anyhow::{Error, Result};
@@ -24,6 +25,8 @@ pub enum Probe {
     Flood,
     /// A vector tile of one window, from a table of a million rows
     Tiles,
+    /// The time and memory that input past each limit costs
+    Limits,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,6 +38,8 @@ pub enum Figure {
     TrickleP99Ms,
     FloodP99Ms,
     TileP95Ms,
+    RefusalMs,
+    RefusalRssMb,
 }
 
 /// Gives the probes' failures.
@@ -64,5 +69,6 @@ fn measure(services: &Services, probe: Probe, options: &Options) -> Result<Vec<(
         Probe::Trickle => vec![(Figure::TrickleP99Ms, p99_ms(10, 20.0)?)],
         Probe::Flood => vec![(Figure::FloodP99Ms, p99_ms(50_000, 10.0)?)],
         Probe::Tiles => vec![(Figure::TileP95Ms, tiles::p95_ms(services, options.scale())?)],
+        Probe::Limits => limits::refusals(services)?,
     })
 }
