@@ -85,6 +85,9 @@ CREATE TABLE hexline.dead_letters (
     headers    json,
     -- Whether the key and value are all that the pipeline had of the record, so that it can be retried.
     is_whole   boolean NOT NULL DEFAULT false,
+    -- The commit that wrote it, by which a retry tells older rows from newer. Another server has other numbers.
+    commit_id  xid8,
+    server_id  bigint,
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX ON hexline.dead_letters (connector, id);

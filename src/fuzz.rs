@@ -7,7 +7,7 @@ use hexline_postgres::DatabaseUrl;
 use tokio::runtime::{Builder, Runtime};
 
 use crate::aggregate::Stored;
-use crate::plan::{Aggregation, Plan, Planner, Plugins, config_from_bytes, mask};
+use crate::plan::{Aggregation, Plan, Planner, Plugins, config_from_bytes};
 use crate::runtime::Host;
 use crate::runtime::preview::Preview;
 use crate::spatial::{Crs, Shape};
@@ -48,7 +48,11 @@ pub fn duration(bytes: &[u8]) {
 
 pub fn properties(bytes: &[u8]) {
     let Ok(config) = config_from_bytes(bytes) else { return };
-    mask(&config).iter().chain(config.iter()).for_each(|(_, value)| drop(DatabaseUrl::parse(value, None, None)));
+    crate::Plugins::default()
+        .mask(&config)
+        .iter()
+        .chain(config.iter())
+        .for_each(|(_, value)| drop(DatabaseUrl::parse(value, None, None)));
 }
 
 pub fn geometry(bytes: &[u8]) {

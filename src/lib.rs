@@ -9,6 +9,7 @@ mod expr;
 #[cfg(any(fuzzing, test))]
 pub mod fuzz;
 mod join;
+mod log_levels;
 mod plan;
 mod plugins;
 mod process;

@@ -6,6 +6,9 @@ use hexline_api::{Aggregate, AggregatePlugin, Converter, Input, Output, Plugin, 
 use crate::plan::Plugins;
 use crate::{aggregate, convert, process, transform};
 
+const REGISTRY_CONVERTERS: &[Plugin<dyn Converter>] =
+    &[hexline_registry::AVRO_CONVERTER, hexline_registry::PROTOBUF_CONVERTER, hexline_registry::JSON_SCHEMA_CONVERTER];
+
 impl Default for Plugins {
     fn default() -> Self {
         Self {
@@ -27,7 +30,7 @@ impl Default for Plugins {
                 hexline_http::HTTP_SINK,
                 hexline_lake::LAKE_SINK,
             ],
-            converters: convert::CONVERTERS.to_vec(),
+            converters: [convert::CONVERTERS, REGISTRY_CONVERTERS].concat(),
             transforms: transform::TRANSFORMS.to_vec(),
             predicates: transform::PREDICATES.to_vec(),
             aggregates: aggregate::PLUGINS.to_vec(),

@@ -148,7 +148,7 @@ fn crashes_and_kills_during_a_rebuild_lose_and_repeat_nothing() {
     site.run(&stumbling(&config), &[]).assert_fails(1, &["offset 250"]);
 
     let config = with(&stumbling(&config), json!({"errors.tolerance": "all", "commit.interval": "1ms"}));
-    for step in ["commit::written", "rebuild::swapped", "commit::recorded"] {
+    for step in ["commit::written", "commit::recorded"] {
         let run = site.run_command(&config).env("FAILPOINTS", format!("{step}=return(crash)")).output();
         let outcome = Outcome::from(run.unwrap());
         assert!(outcome.code.is_none() && outcome.stderr.contains(step), "{outcome:#?}");
@@ -171,6 +171,42 @@ fn crashes_and_kills_during_a_rebuild_lose_and_repeat_nothing() {
     assert_eq!(site.run(&config, &[]).counters(), [40_000, 0, 0, 0, 0]);
     assert_counts(&site, "results", 40_000, 60);
     assert_eq!(site.sql(TABLES), ["results", "results_old1", "results_old2"]);
+}
+
+/// Readers keep the old table whole, and the next run finishes the rebuild.
+fn crash_a_rebuild_at(step: &str) {
+    let (site, _topic, config) = hourly(1000);
+    site.run(&config, &[]).counters();
+    let config = rebuilt(&config, "1m");
+    let run = site.run_command(&config).env("FAILPOINTS", format!("{step}=return(crash)")).output();
+    let outcome = Outcome::from(run.unwrap());
+    assert!(outcome.code.is_none() && outcome.stderr.contains(step), "{outcome:#?}");
+    assert_counts(&site, "results", 1000, 3600);
+
+    assert_eq!(site.run(&config, &[]).counters(), [1000, 0, 0, 0, 0]);
+    assert_counts(&site, "results", 1000, 60);
+    assert_counts(&site, "results_old1", 1000, 3600);
+    assert_eq!(site.sql(TABLES), ["results", "results_old1"]);
+}
+
+#[test]
+fn a_rebuild_survives_a_crash_once_the_offsets_are_cleared() {
+    crash_a_rebuild_at("rebuild::cleared");
+}
+
+#[test]
+fn a_rebuild_survives_a_crash_once_its_table_is_made() {
+    crash_a_rebuild_at("rebuild::begun");
+}
+
+#[test]
+fn a_rebuild_survives_a_crash_once_it_has_caught_up() {
+    crash_a_rebuild_at("rebuild::caught_up");
+}
+
+#[test]
+fn a_rebuild_survives_a_crash_once_the_tables_are_swapped() {
+    crash_a_rebuild_at("rebuild::swapped");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 
 use super::rank::number_in;
 use super::sum::Exact;
+use crate::convert::check_storable;
 use crate::expr::{Context, Expr, cast, excerpt, settle, to_f64, to_number};
 use crate::spatial::{Crs, Shape, WGS84, ewkb};
 
@@ -173,30 +174,7 @@ fn is_padded(text: &str) -> bool {
 
 /// Refuses now what PostgreSQL would refuse once no single record could be blamed.
 fn storable(value: Value<'_>) -> Result<Value<'_>> {
-    let refused = match value {
-        Value::Text(text) | Value::Untyped(text) if text.contains('\0') => "a NUL character",
-        Value::Json(json) if has_refused_escape(json) => "a NUL character or half of a surrogate pair",
-        Value::List(mut items) | Value::Struct(mut items) => {
-            return items.try_for_each(|item| storable(item).map(drop)).map(|()| value);
-        }
-        _ => return Ok(value),
-    };
-    Err(Error::record(format_args!("the value holds {refused}, which PostgreSQL cannot store. Remove or replace it")))
-}
-
-fn has_refused_escape(json: &str) -> bool {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let mut rest = json;
-    while let Some(start) = rest.find('\\') {
-        rest = &rest[start..];
-        let length = match unit(rest) {
-            Some(0xD800..=0xDBFF) if matches!(unit(&rest[6..]), Some(0xDC00..=0xDFFF)) => 12,
-            Some(0 | 0xD800..=0xDFFF) => return true,
-            _ => 2,
-        };
-        rest = rest.get(length..).unwrap_or_default();
-    }
-    false
+    check_storable(value).map(|()| value)
 }
 
 /// Text that lives as long as the arena.

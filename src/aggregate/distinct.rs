@@ -4,7 +4,7 @@ use std::io::Write;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use hexline_api::{Result, Row, Value};
+use hexline_api::{MICROS_PER_DAY, Result, Row, Value};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -77,7 +77,6 @@ enum Identity<'a> {
 
 impl<'a> Identity<'a> {
     fn of(value: Value<'a>) -> Self {
-        const MICROS_PER_DAY: i64 = 86_400_000_000;
         match value {
             Value::Int(number) => Self::Word(1, number),
             Value::Float(number) => Self::float(number),

@@ -79,6 +79,12 @@ impl Providers {
                 }
                 reference[0].to_owned()
             });
+            let query = replaced.split_once('?').filter(|_| key.ends_with("http.url")).map(|(_, query)| query);
+            if query.is_some_and(|query| !value.ends_with(query)) {
+                let message =
+                    "a URL's query is stored with the offsets, so a provider cannot give it. Use http.param.<name>.";
+                faults.push(Fault { key: key.into(), message: message.into() });
+            }
             resolved.config.set(key, replaced);
         }
         if faults.is_empty() { Ok(resolved) } else { Err(faults) }
@@ -164,5 +170,17 @@ impl Resolved {
 
     pub fn has_references(&self) -> bool {
         !self.provided.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_provider_may_give_any_part_of_a_feeds_url_but_its_query() {
+        let resolve = |url| Providers::unlimited().resolve(&Config::from_iter([("source.http.url", url)])).map(drop);
+        assert!(resolve("https://feed/${env:PATH}?page=1").is_ok());
+        assert!(resolve("https://feed/?key=${env:PATH}").unwrap_err()[0].message.contains("http.param."));
     }
 }

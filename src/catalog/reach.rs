@@ -80,7 +80,9 @@ fn places(key: &str, value: &str) -> Vec<Place> {
     } else if is(&["path", "file"]) && !is(&["records.path"]) && !value.starts_with("s3://")
         || is(&["scan.archive", "scan.errors", "keytab"])
         || is(&["location"]) && (key.contains("ssl.") || key.contains("https."))
-        || is(&["tap.config", "tap.catalog"]) && !value.starts_with('{')
+        || is(&["tap.config", "tap.catalog"])
+            && !value.starts_with('{')
+            && !["none", "discover"].contains(&&*value.trim().to_lowercase())
         || is(&["regions"]) && (is_geojson || value.contains('/'))
     {
         vec![Place::File(value.into())]
@@ -122,7 +124,9 @@ mod tests {
         for key in ["path", "source.file", "grid.regions", "tap.config", "consumer.override.ssl.ca.location"] {
             assert_eq!(places(key, "a/b"), [Place::File("a/b".into())], "{key}");
         }
-        for (key, value) in [("source.records.path", "a"), ("grid.regions", "zones"), ("tap.config", "{}")] {
+        for (key, value) in
+            [("source.records.path", "a"), ("grid.regions", "zones"), ("tap.config", "{}"), ("tap.catalog", "None")]
+        {
             assert_eq!(places(key, value), [], "{key}");
         }
         assert!(places("connection.url", "postgres://db/gis?sslkey=/k").contains(&Place::File("/k".into())));

@@ -8,9 +8,8 @@ use hexline_postgres::DatabaseUrl;
 
 use super::{Options, files, host_name, print, summary};
 use crate::plan::{Plan, Target};
-use crate::runtime::Host;
 use crate::runtime::preview::Preview;
-use crate::store::Counters;
+use crate::runtime::{Counters, Host};
 
 const SHOWN_ROWS: usize = 10;
 const SHOWN_FAULTS: usize = 5;

@@ -18,8 +18,13 @@ pub fn is_data(path: &Path) -> bool {
 
 /// With what its config providers stand for.
 pub fn read(path: &Path) -> Result<Config> {
-    let resolved = Providers::unlimited().resolve(&read_as_written(path)?);
-    resolved.map(|resolved| resolved.config).map_err(|faults| refuse(path, &faults))
+    resolve(&read_as_written(path)?, path)
+}
+
+/// A worker's file may give providers names of its own. Their limits are for connectors.
+pub fn resolve(config: &Config, path: &Path) -> Result<Config> {
+    let providers = Providers::of_worker(config).map_err(|error| error.at(path.display()))?.or_unlimited();
+    providers.resolve(config).map(|resolved| resolved.config).map_err(|faults| refuse(path, &faults))
 }
 
 pub fn read_as_written(path: &Path) -> Result<Config> {

@@ -11,8 +11,7 @@ use super::serve::Serve;
 use super::summary::{self, Bar};
 use super::{Options, files, host_name, map_url, print, stop_request};
 use crate::plan::{Plan, Target, keys};
-use crate::runtime::{Connector, Host, Mode, Report, Worker};
-use crate::store::{Counters, Start};
+use crate::runtime::{Connector, Counters, Host, Mode, Report, Start, Worker};
 
 #[derive(Args)]
 pub struct Run {
@@ -101,7 +100,7 @@ impl Run {
         let bar = Bar::start(Arc::clone(&connector));
         let running = Arc::clone(&connector);
         let (read_before, outcome) =
-            tokio::task::spawn_blocking(move || run(&running, start)).await.map_err(Error::fatal)?;
+            tokio::task::spawn_blocking(move || running.run_alone(start)).await.map_err(Error::fatal)?;
         drop(bar);
 
         let report = connector.status.report(&connector.plan);
@@ -142,23 +141,4 @@ impl Run {
         }
         Ok(())
     }
-}
-
-/// Also tells how many records had been read before, if the connector got as far as starting.
-fn run(connector: &Connector, start: Start) -> (Option<i64>, Result<()>) {
-    let Connector { host, store, plan, .. } = connector;
-    let mut read_before = None;
-    let outcome = connector.run(|| {
-        host.runtime.block_on(async {
-            if read_before.is_some() {
-                let taken_over =
-                    || Error::fatal(format!("another process has changed, reset or deleted {:?}.", plan.name));
-                return store.epoch_of(plan).await?.ok_or_else(taken_over).map(Some);
-            }
-            let epoch = store.adopt(plan, start).await?;
-            read_before = store.progress(&plan.name).await?.map(|progress| progress.counters.read);
-            Ok(Some(epoch))
-        })
-    });
-    (read_before, outcome)
 }

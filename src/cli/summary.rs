@@ -7,8 +7,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use tokio::task::JoinHandle;
 
 use crate::plan::{Plan, Target};
-use crate::runtime::Connector;
-use crate::store::Counters;
+use crate::runtime::{Connector, Counters};
 
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 const STEPS: u64 = 1000;

@@ -1,14 +1,12 @@
 //! Gives each logical type its meaning, once the transforms have seen it as Connect stores it.
 
 use bumpalo::format;
-use hexline_api::{Arena, Error, Form, Logical, Packer, Result, Schema, Value, Values};
+use hexline_api::{Arena, Error, Form, Logical, MICROS_PER_DAY, Packer, Result, Schema, Value, Values};
 use jiff::civil::{Date, DateTime};
 use jiff::tz::Offset;
 use jiff::{Span, Timestamp};
 
 use super::json::decode_base64;
-
-const MICROS_PER_DAY: i64 = 86_400_000_000;
 
 /// A time of day becomes text, such as `12:34:56.789`. Nanoseconds are cut to PostgreSQL's microseconds.
 pub fn interpret<'a>(value: Value<'a>, schema: &Schema, arena: &'a Arena) -> Result<Value<'a>> {

@@ -20,9 +20,6 @@ pub use storable::check_storable;
 
 pub const CONVERTERS: &[Plugin<dyn Converter>] = &[
     json::PLUGIN,
-    hexline_registry::AVRO_CONVERTER,
-    hexline_registry::PROTOBUF_CONVERTER,
-    hexline_registry::JSON_SCHEMA_CONVERTER,
     Plugin {
         name: "StringConverter",
         help: "UTF-8 text. It is a number wherever it meets one.",

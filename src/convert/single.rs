@@ -74,7 +74,7 @@ impl Single {
             Single::Short => Value::Int(i16::from_be_bytes(self.exactly(bytes)?).into()),
             Single::Integer => Value::Int(i32::from_be_bytes(self.exactly(bytes)?).into()),
             Single::Long => Value::Int(i64::from_be_bytes(self.exactly(bytes)?)),
-            Single::Float => Value::Float(f32::from_be_bytes(self.exactly(bytes)?).into()),
+            Single::Float => Value::from_f32(f32::from_be_bytes(self.exactly(bytes)?)),
             Single::Double => Value::Float(f64::from_be_bytes(self.exactly(bytes)?)),
         })
     }
@@ -168,6 +168,7 @@ mod tests {
             (Single::Integer, Value::Int(258), &[0, 0, 1, 2]),
             (Single::Long, Value::Int(i64::MIN), &[128, 0, 0, 0, 0, 0, 0, 0]),
             (Single::Float, Value::Float(1.5), &[0x3f, 0xc0, 0, 0]),
+            (Single::Float, Value::Float(1.1), &[0x3f, 0x8c, 0xcc, 0xcd]),
             (Single::Double, Value::Float(-2.0), &[0xc0, 0, 0, 0, 0, 0, 0, 0]),
         ] {
             assert_eq!(encode(format, value).unwrap(), bytes);

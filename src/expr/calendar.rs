@@ -1,6 +1,6 @@
 //! Times on a zone's clock and calendar: dates, `extract` and `date_trunc`.
 
-use hexline_api::{Arena, Error, Result, Value};
+use hexline_api::{Arena, Error, MICROS_PER_DAY, Result, Value};
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
@@ -10,7 +10,6 @@ use super::message::shorten;
 use super::number::print;
 use crate::time::{TimeFormat, TimeReader};
 
-pub(super) const MICROS_PER_DAY: i64 = 86_400_000_000;
 const EPOCH: Date = Date::constant(1970, 1, 1);
 
 #[derive(Clone, Copy, Debug, PartialEq)]

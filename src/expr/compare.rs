@@ -2,10 +2,9 @@
 
 use std::cmp::Ordering;
 
-use hexline_api::{Arena, Error, Result, Type, Value};
+use hexline_api::{Arena, Error, MICROS_PER_DAY, Result, Type, Value};
 use jiff::tz::TimeZone;
 
-use super::calendar::MICROS_PER_DAY;
 use super::cast::cast;
 use super::message::excerpt;
 use super::number::{Scratch, is_number, read_number, to_f64, to_number};

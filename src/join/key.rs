@@ -33,6 +33,11 @@ pub fn key_bytes<'a>(shelf: u8, values: &[Value<'_>], arena: &'a Arena) -> Resul
     Ok(key.into_bump_slice())
 }
 
+/// As in SQL, a key with a NULL in it meets nothing.
+pub fn join_key<'a>(shelf: u8, values: &[Value<'_>], arena: &'a Arena) -> Result<Option<&'a [u8]>> {
+    (!values.iter().any(|value| value.is_null())).then(|| key_bytes(shelf, values, arena)).transpose()
+}
+
 /// The texts that [`key_bytes`] was made of. A NULL ends them.
 pub fn key_parts(key: &[u8]) -> Vec<String> {
     let mut rest = &key[1..];

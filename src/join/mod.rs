@@ -3,5 +3,5 @@
 mod key;
 mod members;
 
-pub use key::{check_key, key_bytes, key_parts};
+pub use key::{check_key, join_key, key_bytes, key_parts};
 pub use members::{Member, Members};

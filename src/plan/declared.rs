@@ -1,9 +1,8 @@
-//! What follows from the declarations of a config's keys: which are unknown, which define its
-//! results, and which are secret.
+//! What follows from the declarations of a config's keys: which are unknown, and which define its results.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hexline_api::{Config, Fault, Key, Kind, MASK, Settings, mask_url};
+use hexline_api::{Config, Fault, Key, Kind, Settings};
 
 use super::keys;
 use super::plugins::short_class_name;
@@ -155,67 +154,4 @@ fn meaning(key: &Key, value: Option<&String>) -> Option<String> {
         _ => None,
     };
     Some(canonical.unwrap_or_else(|| text.to_owned()))
-}
-
-/// The config as it may be shown. This goes by names and shapes, so it also covers misspelt keys
-/// and those that are passed on to a client library.
-pub fn mask(config: &Config) -> Config {
-    const SECRET_WORDS: &[&str] = &[
-        "passw",
-        "pasw",
-        "pwd",
-        "passphrase",
-        "secret",
-        "token",
-        "credential",
-        "jaas",
-        "oauthbearer.config",
-        "key.pem",
-        "keystore.key",
-        "user.info",
-        "http.header.",
-        "http.param.",
-        "tap.config",
-    ];
-    let masked = |name: &str, value: &str| {
-        let name = name.to_lowercase();
-        if value.strip_prefix("${").and_then(|it| it.strip_suffix('}')).is_some_and(is_reference) {
-            value.to_owned()
-        } else if SECRET_WORDS.iter().any(|word| name.contains(word)) && !value.is_empty() {
-            MASK.to_owned()
-        } else if name.ends_with("url") || value.contains("://") {
-            mask_url(value)
-        } else {
-            value.to_owned()
-        }
-    };
-    config.iter().map(|(name, value)| (name, masked(name, value))).collect()
-}
-
-/// Whether what is between `${` and `}` names a config provider's secret, and so is none itself.
-fn is_reference(text: &str) -> bool {
-    text.contains(':') && !text.contains('}')
-}
-
-/// Puts the secrets back in a config that was read masked and edited, unless that would send them somewhere new.
-pub fn unmask(config: &Config, stored: Option<&Config>) -> Result<Config, Vec<Fault>> {
-    let shown = stored.map(mask).unwrap_or_default();
-    let is_address = |name: &str| {
-        [".url", ".endpoint", "bootstrap.servers", "broker.list", "tap"].iter().any(|end| name.ends_with(end))
-    };
-    let same_places =
-        config.iter().chain(shown.iter()).all(|(name, _)| !is_address(name) || config.get(name) == shown.get(name));
-    let (mut whole, mut faults) = (config.clone(), Vec::new());
-    for (name, value) in config.iter().filter(|(_, value)| value.contains(MASK)) {
-        match stored.and_then(|stored| stored.get(name)) {
-            Some(secret) if same_places && shown.get(name) == Some(value) => whole.set(name, secret),
-            _ if mask(&Config::from_iter([(name, value.replace(MASK, "x"))])).get(name) != Some(value) => {}
-            _ => {
-                let message = "this is a mask, which stands for a stored secret only while the addresses stay the same. \
-                               Give the secret itself.";
-                faults.push(Fault { key: name.to_owned(), message: message.into() });
-            }
-        }
-    }
-    if faults.is_empty() { Ok(whole) } else { Err(faults) }
 }

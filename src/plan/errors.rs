@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hexline_api::{Config, Key, Kind, Output, Plugin, Settings};
+use hexline_api::{Config, Key, Kind, Output, Plugin, Settings, is_topic_name};
 
 use super::redaction::Redaction;
 use super::{Declared, Fields, keys};
@@ -48,6 +48,11 @@ impl Errors {
             if settings.names(&TOPICS).contains(&topic) || pattern.is_some_and(|pattern| pattern.is_match(topic)) {
                 settings
                     .fault(&keys::QUEUE_TOPIC, "the connector would read its own dead letters. Name another topic.");
+            }
+            // For a table, the queue's own sink checks it.
+            if kafka.is_none() && !is_topic_name(topic) {
+                settings
+                    .fault(&keys::QUEUE_TOPIC, "a topic's name has up to 249 ASCII letters, digits, '.', '_' and '-'.");
             }
             fields.read_headers();
             let output = kafka.and_then(|kafka| own_output(settings, kafka, topic, replicas?, declared));

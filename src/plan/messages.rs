@@ -22,6 +22,8 @@ pub struct Messages {
     pub converts_keys: bool,
     /// See [`Output::row_converter`].
     pub takes_rows: bool,
+    /// Any other sink takes no notice of the topic that a transform chooses.
+    pub has_topics: bool,
     /// With no topic of the sink's own, a record goes to the one named by this and its stream.
     topic_prefix: Option<String>,
 }
@@ -91,12 +93,14 @@ impl Messages {
             },
             key_needs_value: !key_uses.is_empty(),
             converts_keys: settings.is_set(&keys::KEY_CONVERTER) && settings.is_set(&keys::OUTPUT_KEY_CONVERTER),
+            has_topics: false,
             topic_prefix,
         })
     }
 
-    pub(super) fn converting_keys(self, always: bool) -> Self {
-        Self { converts_keys: self.converts_keys || always, ..self }
+    /// `has_own_keys` is said of the source, and `has_topics` of the sink.
+    pub(super) fn between(self, has_own_keys: bool, has_topics: bool) -> Self {
+        Self { converts_keys: self.converts_keys || has_own_keys, has_topics, ..self }
     }
 
     /// Where a record of this stream goes unless it is routed. `None` is the sink's own topic.
@@ -163,11 +167,10 @@ impl Encoder {
             return Ok(None);
         }
         out.clear();
-        self.converter.encode(
-            data,
-            Subject { topic: to.topic.unwrap_or(&self.topic), is_key: self.is_key, is_rehearsal: to.is_rehearsal },
-            out,
-        )?;
+        let mut subject = Subject::default();
+        (subject.topic, subject.is_key, subject.is_rehearsal) =
+            (to.topic.unwrap_or(&self.topic), self.is_key, to.is_rehearsal);
+        self.converter.encode(data, subject, out)?;
         Ok(Some(out))
     }
 }

@@ -13,6 +13,7 @@ mod projection;
 mod redaction;
 #[cfg(test)]
 mod reference;
+mod secrets;
 mod stages;
 mod table;
 #[cfg(test)]
@@ -30,7 +31,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::spatial::RegionSource;
 pub use aggregation::Aggregation;
-pub use declared::{Declared, Definition, mask, unmask};
+pub use declared::{Declared, Definition};
 pub use document::{config_from_bytes, config_from_json, json_from_bytes, named};
 pub use errors::Errors;
 pub use fields::{Fields, Part, slot};
@@ -141,7 +142,7 @@ impl Planner {
                 .map(|key| self.plugins.converter(settings, &key, declared));
             let has_own_keys = input.as_ref().is_some_and(|input| input.key_converter().is_some());
             let messages = Messages::plan(settings, &stages, &mut fields, work.as_ref(), converters, ends.output);
-            messages.map(|messages| Target::Messages(messages.converting_keys(has_own_keys)))
+            messages.map(|messages| Target::Messages(messages.between(has_own_keys, ends.writes_topics)))
         };
         if let Some(holding) = &mut holding {
             holding.read_keys(&fields);
@@ -204,6 +205,11 @@ impl Plan {
     /// The joins that read an input of their own, each with its number.
     pub fn sides(&self) -> impl Iterator<Item = (usize, &Side)> {
         self.holding.iter().flat_map(Holding::sides)
+    }
+
+    /// The tasks after the plan's own read the sides of its joins.
+    pub fn side_of_task(&self, index: usize) -> Option<(usize, &Side)> {
+        self.sides().nth(index.checked_sub(self.tasks)?)
     }
 
     /// Whether it reads shapes or looks rows up beside its results.

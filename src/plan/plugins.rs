@@ -36,6 +36,7 @@ pub struct Class {
 pub(super) struct Ends {
     pub input: Option<Arc<dyn Input>>,
     pub writes_table: bool,
+    pub writes_topics: bool,
     /// The sink, and the values of the keys that say where it writes.
     pub output: Option<(Arc<dyn Output>, String)>,
 }
@@ -52,6 +53,15 @@ impl Plugins {
         tables.into_iter().chain(sinks).chain(sources).collect()
     }
 
+    /// Those of every plugin, without the prefixes that a config gives them.
+    pub(super) fn keys(&self) -> impl Iterator<Item = &Key> {
+        fn of<T: ?Sized>(plugins: &[Plugin<T>]) -> impl Iterator<Item = &Key> {
+            plugins.iter().flat_map(|plugin| plugin.keys)
+        }
+        let stages = of(&self.converters).chain(of(&self.transforms)).chain(of(&self.predicates));
+        of(&self.sources).chain(of(&self.sinks)).chain(stages).chain(of(&self.processors))
+    }
+
     pub(crate) fn class(&self, name: &str) -> Result<Class> {
         let mut classes = self.classes();
         let at = Self::find(classes.iter().map(|class| class.name), name)?;
@@ -59,7 +69,7 @@ impl Plugins {
     }
 
     /// The place of a class name among others.
-    pub fn find(installed: impl Iterator<Item = &'static str> + Clone, name: &str) -> Result<usize> {
+    pub(crate) fn find(installed: impl Iterator<Item = &'static str> + Clone, name: &str) -> Result<usize> {
         let short = short_class_name(name);
         let exact = installed.clone().position(|known| known == name);
         let loose = || installed.clone().position(|known| short_class_name(known).eq_ignore_ascii_case(short));
@@ -83,7 +93,7 @@ impl Plugins {
         };
         let Some(class) = class else {
             declared.give_up();
-            return Ends { input: None, writes_table: true, output: None };
+            return Ends { input: None, writes_table: true, writes_topics: false, output: None };
         };
 
         settings.declare(&class.keys);
@@ -99,10 +109,16 @@ impl Plugins {
         let writes_table = class.name == dialect.class();
         declared.add(settings, dialect.keys());
         declared.add(settings, if writes_table { keys::TABLE } else { keys::MESSAGES });
+        let sink = self.sinks.iter().find(|sink| sink.name == class.name).unwrap_or(&self.sinks[0]);
+        let writes_topics = !writes_table && sink.name == self.sinks[0].name;
         let output = (!writes_table).then(|| {
-            let sink = self.sinks.iter().find(|sink| sink.name == class.name).unwrap_or(&self.sinks[0]);
-            if sink.name != self.sinks[0].name {
+            if !writes_topics {
                 forbid(settings, &[keys::ROUTE], "only topics and tables can be routed to");
+                forbid(
+                    settings,
+                    &[keys::QUEUE_TOPIC],
+                    "only a connector that writes topics or tables has a dead-letter topic",
+                );
             }
             let place = sink.keys.iter().filter(|key| key.is_defining);
             let place: Vec<_> = place.filter_map(|key| Some(format!("{} {}", key.name, settings.text(key)?))).collect();
@@ -111,7 +127,7 @@ impl Plugins {
                 if place.is_empty() { sink.name.to_owned() } else { place.join(", ") },
             ))
         });
-        Ends { input, writes_table, output: output.flatten() }
+        Ends { input, writes_table, writes_topics, output: output.flatten() }
     }
 
     /// Kafka, unless `source.class` names another.

@@ -1,7 +1,7 @@
 use hexline_api::{Config, Fault, MASK};
 use serde_json::{Value, json};
 
-use super::{Plan, Planner, Plugins, config_from_bytes, config_from_json, mask, unmask};
+use super::{Plan, Planner, Plugins, config_from_bytes, config_from_json};
 
 fn config(document: Value) -> Config {
     config_from_json(&document).unwrap()
@@ -62,6 +62,17 @@ fn a_fault_names_its_key_and_its_cause() {
 }
 
 #[test]
+fn a_dead_letter_topic_that_could_never_be_written_is_refused() {
+    let key = "errors.deadletterqueue.topic.name";
+    for sink in [
+        json!({"connector.class": "FileSink", "path": "a.csv", key: "bad"}),
+        json!({"connector.class": "KafkaSink", "topic": "out", key: "a b"}),
+    ] {
+        assert_eq!(keys_of(faults(sink)), [key]);
+    }
+}
+
+#[test]
 fn other_unknown_keys_are_warnings() {
     let plan = plan(json!({"task.max": 2, "zzz": 1, "$schema": "PostgresSink.schema.json"})).unwrap();
     let expected =
@@ -108,28 +119,36 @@ fn a_mask_hides_every_secret_and_nothing_else() {
         "consumer.override.sasl.oauthbearer.config": "key=hunter2",
         "consumer.override.sasl.oauthbearer.assertion.private.key.passphrase": "hunter2",
         "producer.override.ssl.key.pem": "hunter2",
+        "source.s3.access.key.id": "hunter2",
     }));
-    for (key, value) in mask(&secrets).iter() {
+    for (key, value) in Plugins::default().mask(&secrets).iter() {
         assert!(value.contains(MASK) && !value.contains("hunter2"), "{key}={value}");
     }
     let plain = config(json!({"connection.url": "postgres://app@db:5432/gis", "filter": "password = 'x'"}));
-    assert_eq!(mask(&plain), plain);
+    assert_eq!(Plugins::default().mask(&plain), plain);
 }
 
 #[test]
 fn a_mask_stands_for_its_secret_only_at_the_same_address() {
     let stored = config(json!({"connection.url": "postgres://app@db/gis", "connection.password": "hunter2"}));
-    assert_eq!(unmask(&mask(&stored), Some(&stored)).unwrap(), stored);
-    assert_eq!(keys_of(unmask(&mask(&stored), None).unwrap_err()), ["connection.password"]);
+    assert_eq!(Plugins::default().unmask(&Plugins::default().mask(&stored), Some(&stored)).unwrap(), stored);
+    assert_eq!(
+        keys_of(Plugins::default().unmask(&Plugins::default().mask(&stored), None).unwrap_err()),
+        ["connection.password"]
+    );
     for address in [
         "connection.url",
         "consumer.override.bootstrap.servers",
         "consumer.override.metadata.broker.list",
         "consumer.override.sasl.oauthbearer.token.endpoint.url",
     ] {
-        let mut moved = mask(&stored);
+        let mut moved = Plugins::default().mask(&stored);
         moved.set(address, "elsewhere");
-        assert_eq!(keys_of(unmask(&moved, Some(&stored)).unwrap_err()), ["connection.password"], "{address}");
+        assert_eq!(
+            keys_of(Plugins::default().unmask(&moved, Some(&stored)).unwrap_err()),
+            ["connection.password"],
+            "{address}"
+        );
     }
 }
 

@@ -14,7 +14,7 @@ pub async fn version(worker: Shared) -> Json<Value> {
     static CLUSTER: OnceLock<String> = OnceLock::new();
     let host = Arc::clone(&worker.host);
     if CLUSTER.get().is_none()
-        && let Ok(Some(id)) = tokio::task::spawn_blocking(move || hexline_kafka::cluster_id(&host.planner.worker)).await
+        && let Ok(Some(id)) = tokio::task::spawn_blocking(move || host.kafka_cluster_id()).await
     {
         CLUSTER.get_or_init(|| id);
     }

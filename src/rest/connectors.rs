@@ -12,9 +12,8 @@ use super::reply::Reply;
 use super::request::{Document, Flags};
 use super::users::User;
 use super::{Shared, status};
-use crate::catalog::TargetState;
-use crate::plan::{config_from_json, keys, mask, named};
-use crate::runtime::{Condition, Overview, Put, Worker};
+use crate::plan::{config_from_json, keys, named};
+use crate::runtime::{Condition, Overview, Put, TargetState, Worker};
 
 pub async fn list(
     State(worker): Shared,
@@ -125,7 +124,7 @@ fn info(worker: &Worker, overview: &Overview) -> Value {
     let entry = &overview.entry;
     json!({
         "name": entry.name,
-        "config": mask(&entry.config).iter().collect::<Value>(),
+        "config": worker.mask(&entry.config).iter().collect::<Value>(),
         "tasks": Vec::from_iter(status::tasks(overview).map(|task| json!({"connector": entry.name, "task": task}))),
         "type": status::kind(worker, overview),
     })

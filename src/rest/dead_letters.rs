@@ -12,7 +12,7 @@ use super::Shared;
 use super::reply::Reply;
 use super::request::Flags;
 use crate::runtime::Moment;
-use crate::store::{KeptLetter, LetterQuery};
+use crate::runtime::{KeptLetter, LetterQuery};
 
 const USUAL_PAGE: i64 = 100;
 const LARGEST_PAGE: i64 = 1000;

@@ -12,9 +12,7 @@ use prometheus_client::registry::Registry;
 
 use super::Shared;
 use super::reply::Reply;
-use crate::catalog::TargetState;
-use crate::runtime::{Condition, Overview, Report};
-use crate::store::Counters;
+use crate::runtime::{Condition, Counters, Overview, Report, TargetState};
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 const STATES: [&str; 5] = ["running", "waiting", "failed", "paused", "stopped"];

@@ -27,7 +27,6 @@ use axum::{Router, middleware};
 
 use crate::runtime::Worker;
 pub use access::Access;
-pub use loggers::log_filter;
 
 type Shared = State<Arc<Worker>>;
 

@@ -13,7 +13,7 @@ use super::Shared;
 use super::about::VERSION;
 use super::reply::{Reply, error};
 use super::request::{Document, Flags};
-use crate::plan::{Plugins, config_from_json, keys, mask};
+use crate::plan::{Plugins, config_from_json, keys};
 use crate::runtime::Worker;
 
 struct Installed {
@@ -62,7 +62,7 @@ pub async fn validate(worker: Shared, Path(class): Path<String>, Document(body):
     }
 
     let faults = worker.plan(&config).err().unwrap_or_default();
-    let shown = mask(&config);
+    let shown = worker.mask(&config);
     let all = class.all_keys();
     let declared: Vec<_> = all.iter().filter(|key| key.kind != Kind::Prefix).collect();
     let others: BTreeSet<_> = faults

@@ -15,8 +15,7 @@ use serde_json::json;
 use tokio::time::{sleep, timeout};
 
 use super::reply::{Reply, error};
-use crate::catalog::TargetState;
-use crate::runtime::{Condition, Worker};
+use crate::runtime::{Condition, TargetState, Worker};
 
 /// How long a request waits for a connector that is starting.
 const START_WAIT: Duration = Duration::from_secs(10);

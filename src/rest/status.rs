@@ -9,9 +9,8 @@ use serde_json::{Value, json};
 
 use super::about::VERSION;
 use super::reply::Reply;
-use crate::catalog::TargetState;
-use crate::plan::{keys, mask};
-use crate::runtime::{Condition, Overview, Topology, Worker};
+use crate::plan::keys;
+use crate::runtime::{Condition, Overview, TargetState, Topology, Worker};
 
 pub async fn read(State(worker): State<Arc<Worker>>, Path(name): Path<String>) -> Reply<Json<Value>> {
     Ok(Json(describe(&worker, &worker.overview(&name).await?)))
@@ -20,7 +19,7 @@ pub async fn read(State(worker): State<Arc<Worker>>, Path(name): Path<String>) -
 pub async fn topology(State(worker): State<Arc<Worker>>, Path(name): Path<String>) -> Reply<Json<Topology>> {
     let ((plan, _), Overview { entry, report, .. }) =
         (worker.plan_and_store(&name).await?, worker.overview(&name).await?);
-    Ok(Json(Topology::of(&plan, &mask(&entry.config), &report)))
+    Ok(Json(Topology::of(&plan, &worker.mask(&entry.config), &report)))
 }
 
 pub fn describe(worker: &Worker, overview: &Overview) -> Value {

@@ -7,13 +7,12 @@ use serde_json::{Value, json};
 
 use super::reply::Reply;
 use super::{Shared, status};
-use crate::plan::mask;
 use crate::runtime::Rejection;
 
 pub async fn list(worker: Shared, Path(name): Path<String>) -> Reply<Json<Value>> {
     worker.refresh().await;
     let overview = worker.overview(&name).await?;
-    let config: Value = mask(&overview.entry.config).iter().collect();
+    let config: Value = worker.mask(&overview.entry.config).iter().collect();
     let describe = |task| json!({"id": {"connector": name, "task": task}, "config": config});
     Ok(Json(status::tasks(&overview).map(describe).collect()))
 }

@@ -14,7 +14,7 @@ use super::signal::Backoff;
 use super::status::Waiter;
 use super::{Host, Signal, Status, relay, task};
 use crate::plan::Plan;
-use crate::store::{Ending, Progress, Refusal, Store};
+use crate::store::{Ending, Progress, Refusal, Start, Store};
 
 /// A run that has never got going gives up after this long, since an address is then likely wrong.
 const PATIENCE_AT_START: Duration = Duration::from_secs(20);
@@ -41,6 +41,25 @@ impl Mode {
 }
 
 impl Connector {
+    /// Outside any worker. Also tells how many records had been read before, if the connector got as far as starting.
+    pub fn run_alone(&self, start: Start) -> (Option<i64>, Result<()>) {
+        let Connector { host, store, plan, .. } = self;
+        let mut read_before = None;
+        let outcome = self.run(|| {
+            host.runtime.block_on(async {
+                if read_before.is_some() {
+                    let taken_over =
+                        || Error::fatal(format!("another process has changed, reset or deleted {:?}.", plan.name));
+                    return store.epoch_of(plan).await?.ok_or_else(taken_over).map(Some);
+                }
+                let epoch = store.adopt(plan, start).await?;
+                read_before = store.progress(&plan.name).await?.map(|progress| progress.counters.read);
+                Ok(Some(epoch))
+            })
+        });
+        (read_before, outcome)
+    }
+
     /// Blocks until the input ends, the signal stops it or it fails. Before each start `adopt` gives
     /// the epoch, or `None` if this config is no longer the connector's.
     pub fn run(&self, mut adopt: impl FnMut() -> Result<Option<i64>>) -> Result<()> {

@@ -42,7 +42,7 @@ pub struct FeedState {
     pub must_rewind: bool,
     pub is_closed: bool,
     /// The most records in a batch, while the one that the database refuses is being sought.
-    pub limit: Option<i64>,
+    pub limit: Option<usize>,
     /// A record that has been found so, by partition and offset.
     pub refused: Option<((Partition, i64), Error)>,
 }
@@ -117,8 +117,8 @@ impl FeedState {
 
     /// How many more records the batch takes.
     pub fn room(&self) -> usize {
-        let room = self.limit.map_or(i64::MAX, |limit| limit - self.batch.counters.read);
-        if self.batch.bytes() >= self.batch_bytes { 0 } else { room.max(0) as usize }
+        let room = self.limit.map_or(usize::MAX, |limit| limit.saturating_sub(self.batch.counters.read as usize));
+        if self.batch.bytes() >= self.batch_bytes { 0 } else { room }
     }
 
     /// A partition counts as idle after `idle`, where windows close.

@@ -35,6 +35,11 @@ impl Host {
         }
     }
 
+    /// Blocks, for 2 s at most.
+    pub fn kafka_cluster_id(&self) -> Option<String> {
+        hexline_kafka::cluster_id(&self.planner.worker)
+    }
+
     pub fn store_of(&self, plan: &Plan) -> Result<Store> {
         let url = self.database_of(plan);
         let mut stores = self.stores.lock();

@@ -72,7 +72,7 @@ impl Hosted {
                 connector.status.fail(error.to_string());
             }
         });
-        self.thread = Some(thread.map_err(|error| Error::fatal(format!("no thread could be started: {error}")))?);
+        self.thread = Some(thread.map_err(|error| Error::outage(format!("no thread could be started: {error}")))?);
         Ok(())
     }
 }

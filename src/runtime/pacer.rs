@@ -8,7 +8,7 @@ use hexline_api::{Error, ErrorKind, Partition};
 use super::feed::{Feed, FeedState, Handover};
 use super::release::Releaser;
 use super::status::Waiter;
-use super::{Connector, Signal, now};
+use super::{Connector, Signal, loosen, now};
 use crate::plan::Plan;
 use crate::store::{Commit, Committer, Ending, Progress, Refusal};
 
@@ -21,8 +21,6 @@ const LOAD_RATE: f64 = 1000.0;
 const LONGEST_STRETCH: u32 = 10;
 /// A commit that takes batch after batch holds the connector's lock, for which a change of config waits 5 s.
 const LONGEST_GATHERING: Duration = Duration::from_millis(2500);
-/// A limit on batches that has grown this far is lifted.
-const LARGEST_LIMIT: i64 = 1 << 16;
 
 pub struct Pacer<'a> {
     connector: &'a Connector,
@@ -151,7 +149,7 @@ impl<'a> Pacer<'a> {
         if let Some(error) = halt.clone().filter(|_| batches.iter().any(|batch| batch.is_spoilt)) {
             return Err(error.into());
         }
-        let counts: Vec<_> = batches.iter().map(|batch| batch.records()).collect();
+        let counts: Vec<_> = batches.iter().map(|batch| batch.records() as usize).collect();
         let mut moved: Vec<Vec<_>> =
             batches.iter().map(|batch| batch.advances.iter().map(|it| it.partition.clone()).collect()).collect();
         let last_record = batches.iter().find_map(|batch| batch.last_record.clone());
@@ -173,8 +171,7 @@ impl<'a> Pacer<'a> {
                 for (feed, moved) in feeds.iter().zip(&moved) {
                     feed.answer(|state| {
                         state.confirm(plan, &committed.progress, moved);
-                        state.limit =
-                            state.limit.map(|limit| limit + limit / 2 + 1).filter(|limit| *limit < LARGEST_LIMIT);
+                        state.limit = state.limit.and_then(loosen);
                     });
                 }
                 self.relay.wake();
@@ -233,7 +230,7 @@ impl<'a> Pacer<'a> {
         })
     }
 
-    fn note_pace(&mut self, records: i64, is_behind: bool) {
+    fn note_pace(&mut self, records: usize, is_behind: bool) {
         self.rate = self.rate * (-self.last_commit.elapsed().as_secs_f64()).exp() + records as f64;
         self.stretch = if is_behind { (2 * self.stretch).min(LONGEST_STRETCH) } else { 1 };
         self.last_commit = Instant::now();
@@ -242,7 +239,7 @@ impl<'a> Pacer<'a> {
 
 /// A table is idle as soon as it has been read to its end.
 fn take(plan: &Plan, feeds: &[Feed], index: usize) -> Handover {
-    let side = index.checked_sub(plan.tasks).and_then(|at| plan.sides().nth(at));
+    let side = plan.side_of_task(index);
     let idle = if side.is_some_and(|(_, side)| !side.is_stream) { Duration::ZERO } else { plan.timing.idle };
     feeds[index].answer(|state| state.take(plan.has_closure().then_some(idle)))
 }
@@ -265,7 +262,7 @@ fn awaits_full_batch(connector: &Connector, feeds: &[Feed], deadline: Instant) -
 /// The database refused a value. Once its record stands alone, the replay treats that one as bad.
 fn replay_in_halves(
     feeds: &[Feed],
-    counts: &[i64],
+    counts: &[usize],
     last_record: Option<(Partition, i64)>,
     error: Error,
 ) -> Result<(), Error> {

@@ -34,11 +34,12 @@ pub struct Preview {
 /// Shows `visit` the input's first `records` records, as chunks and how many of each count.
 pub fn sample(
     input: &dyn Input,
-    task: Task,
+    mut task: Task,
     records: usize,
     mut visit: impl FnMut(&Chunk, usize) -> Result<()>,
 ) -> Result<()> {
-    let mut source = input.open(&Task { count: 1, stops_at_end: true, is_rehearsal: true, ..task })?;
+    (task.count, task.stops_at_end, task.is_rehearsal) = (1, true, true);
+    let mut source = input.open(&task)?;
     let (mut chunk, mut left, mut heard_at) = (Chunk::default(), records, Instant::now());
     while left > 0 {
         chunk.clear();

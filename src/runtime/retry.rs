@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::pipeline::{Folding, Pipeline};
 use super::release::Releaser;
 use super::{Host, now, regions};
-use crate::plan::{Plan, Target, Work, WriteMode};
+use crate::plan::{Plan, Target, Work};
 use crate::store::{Batch, Commit, Committer, Counters, Ending, KeptLetter, Refusal, Retried, Store};
 use crate::window::DAWN;
 
@@ -27,14 +27,12 @@ struct Retry<'a> {
 
 /// A record may come long after those behind it only where their order decides nothing.
 pub fn check_exact(plan: &Plan) -> Result<()> {
-    let only_inserts = matches!(
-        (&plan.work, &plan.target),
-        (Work::Project(row), Target::Table(_)) if row.mode == Some(WriteMode::Insert) && !row.deletes
-    );
+    // A deleted row, or one in another system, leaves nothing to tell its age by.
+    let keeps_rows = matches!((&plan.work, &plan.target), (Work::Project(row), Target::Table(_)) if !row.deletes);
     let cause = if plan.timeline().is_some() || plan.holding.is_some() {
         "this connector's results depend on the order of its records. To read the input again, stop the connector and \
          DELETE /connectors/{name}/offsets"
-    } else if plan.aggregation().is_none() && !only_inserts {
+    } else if plan.aggregation().is_none() && !keeps_rows {
         "an old record could replace a newer value of its key. To write them in order, stop the connector and move \
          it back to the first letter's offset with PATCH /connectors/{name}/offsets"
     } else if !plan.fields.headers.is_empty() {
@@ -76,9 +74,10 @@ impl Retry<'_> {
             Err(Refusal::Failed(error)) if error.kind() != ErrorKind::Record || refusal.is_some() => Err(error),
             Err(Refusal::Failed(error)) if letters.len() == 1 => self.commit(letters, Some(&error)),
             Err(Refusal::Failed(_)) => {
-                let (first, second) = letters.split_at(letters.len() / 2);
-                let mut counters = self.commit(first, None)?;
-                counters += self.commit(second, None)?;
+                // Of two letters with one key only the first to be written counts, so the newer goes first.
+                let (older, newer) = letters.split_at(letters.len() / 2);
+                let mut counters = self.commit(newer, None)?;
+                counters += self.commit(older, None)?;
                 Ok(counters)
             }
             Err(Refusal::Stale | Refusal::Superseded) => Err(Error::outage(
@@ -104,7 +103,11 @@ impl Retry<'_> {
                 is_backfill: false,
             };
             pipeline.fold(&chunk, 0..1, &mut folding).1?;
-            batch.retried.push(Retried { id: letter.id, again: batch.dead_letters.pop() });
+            batch.retried.push(Retried {
+                id: letter.id,
+                not_before: letter.not_before,
+                again: batch.dead_letters.pop(),
+            });
         }
         Ok(batch)
     }

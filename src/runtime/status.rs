@@ -169,7 +169,9 @@ impl Status {
     }
 
     pub fn report(&self, plan: &Plan) -> Report {
-        let own_warnings = [plan.warnings.clone(), plan.input.warnings()].concat();
+        let own_warnings = plan.warnings.iter().cloned().chain(plan.input.warnings());
+        let own_warnings =
+            own_warnings.chain(plan.sides().flat_map(|(_, side)| side.reading().input.warnings())).collect();
         let seen = &mut *self.0.lock();
         let committed = |partition: &_| plan.input.offset_at(seen.progress.as_ref()?.position(partition)?);
         let (lag, rate) = (seen.lag.measure(committed, Instant::now()), seen.rate.per_second());

@@ -30,7 +30,7 @@ struct Task<'a> {
     assigned: BTreeSet<Partition>,
 }
 
-/// Runs until the feed is closed. The tasks after the plan's own read the sides of its joins.
+/// Runs until the feed is closed.
 pub fn run(connector: &Connector, feed: &Feed, index: usize) {
     let mut turn = Turn::new(connector, index < connector.plan.tasks);
     loop {
@@ -53,7 +53,7 @@ pub fn run(connector: &Connector, feed: &Feed, index: usize) {
 impl<'a> Task<'a> {
     fn open(connector: &'a Connector, feed: &'a Feed, index: usize) -> Result<Self> {
         let plan = &*connector.plan;
-        let side = index.checked_sub(plan.tasks).and_then(|at| plan.sides().nth(at));
+        let side = plan.side_of_task(index);
         let pipeline = Pipeline::new(plan, side).of_task(Some(index));
         let (input, mut task) = pipeline.source();
         (task.worker, task.stops_at_end) = (connector.host.id.clone(), connector.mode.stops_at_end());

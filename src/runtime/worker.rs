@@ -19,7 +19,7 @@ pub use self::overview::Overview;
 use super::Host;
 use super::hosted::Hosted;
 use crate::catalog::{self, Entry, PROVIDERS, Providers, Reach, TargetState};
-use crate::plan::{Plan, keys, mask, unmask};
+use crate::plan::{Plan, keys};
 use crate::store::{Start, Store};
 
 /// How soon a worker notices a change that another one took.
@@ -103,6 +103,14 @@ impl Worker {
         Ok(())
     }
 
+    /// Looks in the catalog for one that another worker may just have taken.
+    async fn of_hosted<T>(&self, name: &str, read: impl FnOnce(&Hosted) -> T) -> Result<T, Rejection> {
+        if !self.hosted.lock().contains_key(name) {
+            self.refresh().await;
+        }
+        self.hosted.lock().get(name).map(read).ok_or_else(|| Rejection::Unknown(name.to_owned()))
+    }
+
     /// Also keeps the other workers told of this one.
     pub async fn keep_following_catalog(&self) {
         tokio::join!(self.keep_reading_catalog(), self.keep_reporting());
@@ -144,7 +152,7 @@ impl Worker {
     /// `edit` sees the config masked, so that it cannot send a stored secret to a new address.
     pub async fn patch(&self, name: &str, edit: impl FnOnce(Config) -> Result<Config>) -> Result<(), Rejection> {
         let (tx, old) = self.lock(name).await?;
-        self.replace(tx, name, Some(&old), &edit(mask(&old.config))?, old.state).await
+        self.replace(tx, name, Some(&old), &edit(self.mask(&old.config))?, old.state).await
     }
 
     async fn replace(
@@ -155,7 +163,8 @@ impl Worker {
         config: &Config,
         state: TargetState,
     ) -> Result<(), Rejection> {
-        let config = unmask(config, old.map(|old| &old.config)).map_err(Rejection::Invalid)?;
+        let config =
+            self.host.planner.plugins.unmask(config, old.map(|old| &old.config)).map_err(Rejection::Invalid)?;
         let plan = self.plan(&config).map_err(Rejection::Invalid)?;
         plan.warnings.iter().for_each(|warning| tracing::warn!("{name}: {warning}"));
         despite_outage(self.host.store_of(&plan)?.adopt(&plan, Start::Later).await.map(drop))?;

@@ -8,7 +8,7 @@ use hexline_postgres::{TableName, Transaction};
 use super::commit::Writer;
 use super::course::{Course, OldRows, Place, Request, Situation};
 use super::rebuild::{self, has_rows};
-use super::{Progress, Store, holding, offsets, results};
+use super::{Progress, Store, failpoint, holding, offsets, results};
 use crate::plan::{Plan, Side, Target, Work, WriteMode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,7 @@ impl Store {
                     check_replay(plan, &progress, start).await?;
                 }
                 start_over(&tx, plan, &progress, place, old_rows).await?;
+                failpoint("rebuild::cleared")?;
                 let before = std::mem::replace(&mut progress, lock(&tx, plan).await?);
                 // A starting point outlives a change of config, until something has been read from there.
                 progress.has_start &= before.counters.read == 0 && !has_processed;
@@ -91,7 +92,11 @@ impl Store {
             ],
         )
         .await?;
-        tx.commit().await.map(|()| epoch)
+        tx.commit().await?;
+        if progress.is_rebuilding {
+            failpoint("rebuild::begun")?;
+        }
+        Ok(epoch)
     }
 
     /// The epoch, if the store follows this very config.
@@ -103,10 +108,14 @@ impl Store {
     /// Stops the connector's tasks from committing, on whichever worker they are.
     pub async fn revoke(&self, connector: &str) -> Result<()> {
         let tx = self.begin().await?;
-        tx.execute("UPDATE hexline.progress SET epoch = 0, config_hash = NULL WHERE connector = $1", &[&connector])
-            .await?;
+        revoke(&tx, connector).await?;
         tx.commit().await
     }
+}
+
+pub(super) async fn revoke(tx: &Transaction, connector: &str) -> Result<()> {
+    let sql = "UPDATE hexline.progress SET epoch = 0, config_hash = NULL WHERE connector = $1";
+    tx.execute(sql, &[&connector]).await.map(drop)
 }
 
 /// Locks the connector's row, and keeps other connectors from claiming its table meanwhile.

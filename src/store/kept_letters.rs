@@ -23,6 +23,8 @@ pub struct KeptLetter {
     /// Whether the key and value are all that the pipeline had of the record.
     pub is_whole: bool,
     pub created_at: SystemTime,
+    /// No transaction with a lower number has written a record that came after this one.
+    pub not_before: i64,
 }
 
 pub struct LetterQuery<'a> {
@@ -42,6 +44,8 @@ pub struct LetterPage {
 /// A bad letter that has been through the pipeline again.
 pub struct Retried {
     pub id: i64,
+    /// See [`KeptLetter::not_before`].
+    pub not_before: i64,
     /// Set if it stays a dead letter.
     pub again: Option<DeadLetter>,
 }
@@ -72,6 +76,7 @@ impl Store {
             value: row.get("value"),
             is_whole: row.get("is_whole"),
             created_at: row.get("created_at"),
+            not_before: row.get("not_before"),
         });
         let next = rows.last().filter(|row| row.get("has_next")).map(|row| row.get("id"));
         Ok(LetterPage { letters: letters.collect(), next })

@@ -19,8 +19,7 @@ impl Store {
         }
         progress.has_start = true;
         place(&tx, plan, &mut progress, positions.to_vec()).await?;
-        tx.execute("UPDATE hexline.progress SET epoch = 0, config_hash = NULL WHERE connector = $1", &[&plan.name])
-            .await?;
+        super::adopt::revoke(&tx, &plan.name).await?;
         tx.commit().await
     }
 

@@ -21,6 +21,7 @@ pub async fn finish_if_caught_up(
     if !progress.is_rebuilding || !progress.has_all_caught_up(partitions) {
         return Ok(false);
     }
+    failpoint("rebuild::caught_up")?;
     swap(tx, &target.name, progress).await?;
     failpoint("rebuild::swapped")?;
     Ok(true)

@@ -140,6 +140,7 @@ impl<'a> RowWriter<'a> {
     }
 
     pub async fn write(&mut self, tx: &Transaction, batches: &mut [Batch], found: &mut FoundColumns) -> Result<()> {
+        let retried_since = batches.iter().flat_map(|batch| &batch.retried).map(|it| it.not_before).min();
         let mut groups: Vec<Vec<Run>> = Vec::new();
         for run in batches.iter_mut().flat_map(|batch| take(&mut batch.rows).runs).filter(|it| !it.writes.is_empty()) {
             match last_alike(groups.iter().map(|group| &group[0].shape), &run.shape) {
@@ -148,12 +149,18 @@ impl<'a> RowWriter<'a> {
             }
         }
         for runs in groups {
-            self.write_runs(tx, runs, found).await?;
+            self.write_runs(tx, runs, retried_since, found).await?;
         }
         Ok(())
     }
 
-    async fn write_runs(&mut self, tx: &Transaction, runs: Vec<Run>, found: &mut FoundColumns) -> Result<()> {
+    async fn write_runs(
+        &mut self,
+        tx: &Transaction,
+        runs: Vec<Run>,
+        retried_since: Option<i64>,
+        found: &mut FoundColumns,
+    ) -> Result<()> {
         let shape = Arc::clone(&runs[0].shape);
         let only_deletes = || runs.iter().flat_map(|run| &run.writes).all(|write| write.is_delete);
         let mut writer = match self.open.iter().position(|writer| writer.shape == shape) {
@@ -171,7 +178,7 @@ impl<'a> RowWriter<'a> {
                 found.pop_first();
             }
         }
-        if writer.write(tx, runs).await? {
+        if writer.write(tx, runs, retried_since).await? {
             self.open.retain(|other| other.shape.table != shape.table);
         }
         let remembered = found.entry(name).or_default();

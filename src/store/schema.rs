@@ -6,12 +6,9 @@ use hexline_postgres::{Database, Transaction};
 /// A released migration never changes; its number is its place here, from 1.
 const MIGRATIONS: &[&str] = &[include_str!("../../migrations/001_schema.sql")];
 
-/// The letters of "hexline", as the key of the lock that workers starting together queue for.
-const LOCK: i64 = 0x68_65_78_6c_69_6e_65;
-
 pub async fn migrate(database: &Database) -> Result<()> {
     let tx = database.begin().await?;
-    tx.execute("SELECT pg_advisory_xact_lock($1)", &[&LOCK]).await?;
+    tx.lock_own_schema().await?;
     let role: String = tx.query_one("SELECT quote_ident(current_user)", &[]).await?.get(0);
     let applied = version(&tx).await.map_err(|error| with_the_fix(error, tx.own_schema(), &role))?;
     let Some(pending) = MIGRATIONS.get(applied..) else {

@@ -38,6 +38,8 @@ pub struct Slice {
 impl Windowing {
     /// The last time that leaves room for a window's end before the year 10000.
     pub const LATEST_TIME: i64 = 240_000_000_000_000;
+    /// The beginning of the year 1.
+    pub const EARLIEST_TIME: i64 = -62_135_596_800_000;
 
     pub fn is_windowed(&self) -> bool {
         !matches!(self.windows, Windows::Whole)

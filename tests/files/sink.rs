@@ -37,6 +37,15 @@ fn each_record_is_written_once_though_the_process_dies_at_each_step() {
 }
 
 #[test]
+fn a_transform_that_chooses_a_topic_changes_nothing() {
+    let site = Site::new();
+    site.write("in.csv", "n\n1\n");
+    let router = json!({"transforms": "r", "transforms.r.type": "RegexRouter", "transforms.r.regex": ".*", "transforms.r.replacement": "x"});
+    assert_eq!(site.run(&with(&file_to_file(&site, "in.csv", "out.csv"), router), &[]).counters(), [1, 0, 0, 0, 0]);
+    assert_eq!(fs::read_to_string(site.path("out.csv")).unwrap(), "n\n1\n");
+}
+
+#[test]
 fn a_file_that_the_source_would_read_again_is_refused() {
     let site = Site::new();
     site.write("in.csv", "n\n1\n");

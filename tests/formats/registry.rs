@@ -274,3 +274,30 @@ fn an_incompatible_change_is_a_clear_error() {
         site.run(&config, &[]).assert_fails(code, &words);
     }
 }
+
+#[test]
+fn a_run_of_records_with_an_unknown_id_does_not_ask_for_each() {
+    let (site, topic, registry) = (Site::new(), topic_of(&[[0, 0, 0, 0, 9, 2]; 500]), RegistryServer::start());
+    let config = with(&reading(&site, &topic, "Avro", &registry), json!({"errors.tolerance": "all"}));
+    site.run(&config, &[]);
+    assert_eq!(site.sql("SELECT bad FROM hexline.counters"), ["500"]);
+    assert!(registry.state.lock().requests < 100);
+}
+
+#[test]
+fn the_workers_login_is_not_lent_to_another_registry() {
+    let (own, messages) = written_by_peer("Avro");
+    let (other, site, topic) = (written_by_peer("Avro").0, Site::new(), topic_of(&messages[..1]));
+    let file = site.write("registry.json", converter("value.converter", "Avro", &own).to_string());
+    let worker = site.serve_with(|command| _ = command.arg(file));
+    let job = |name: &str, registry: &RegistryServer| {
+        let name = format!("{}_{name}", site.name);
+        let keys = json!({"name": name, "table.name.format": name, "topics": topic.name, "value.converter.schema.registry.url": registry.url});
+        worker.create(&site.config(keys));
+        name
+    };
+    worker.wait_until_read(&job("own", &own), 1);
+    let status =
+        worker.wait_for(&job("other", &other), "the login is refused", |it| it["tasks"][0]["state"] == "FAILED");
+    assert!(status.to_string().contains("basic.auth.user.info"), "{status}");
+}

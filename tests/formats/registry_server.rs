@@ -29,6 +29,7 @@ pub struct Contents {
     pub schemas: Vec<Value>,
     /// The next so many requests find it away.
     pub outages: usize,
+    pub requests: usize,
     /// Whether a subject refuses a second schema as incompatible.
     pub is_frozen: bool,
 }
@@ -79,6 +80,7 @@ impl Contents {
 }
 
 async fn guard(State(state): State<Shared>, request: Request, next: Next) -> Response {
+    state.lock().requests += 1;
     let outages = state.lock().outages;
     if outages > 0 {
         state.lock().outages -= 1;

@@ -36,6 +36,18 @@ fn curl(worker: &Worker, call: &str, arguments: &[&str]) -> (u16, String) {
 }
 
 #[test]
+fn the_worker_flags_file_may_name_its_own_provider_for_a_secret() {
+    let (site, reference) = (Site::new(), "${secrets:SECRET_OF_ADA}");
+    let provider = "config.providers=secrets\nconfig.providers.secrets.class=EnvVarConfigProvider";
+    let file =
+        site.write("own.properties", format!("{provider}\nrest.user.ada.role=admin\nrest.user.ada.secret={reference}"));
+    let worker =
+        site.serve_with(|command| _ = command.env("HEXLINE_WORKER", file).env("SECRET_OF_ADA", "hunter2-of-the-ada"));
+    let code = |secret| curl(&worker, "GET /connectors", &["--oauth2-bearer", secret]).0;
+    assert_eq!([code("hunter2-of-the-ada"), code(reference)], [200, 401]);
+}
+
+#[test]
 fn each_role_may_do_its_own_part_on_its_own_connectors() {
     let site = Site::new();
     let worker = serve(&site, USERS);

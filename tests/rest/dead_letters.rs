@@ -108,17 +108,34 @@ fn a_retried_record_joins_its_open_window_and_is_late_for_a_closed_one() {
 }
 
 #[test]
-fn a_retry_never_writes_over_a_newer_value_nor_guesses_at_a_typed_row() {
+fn a_retry_replaces_an_older_value_of_its_key_and_never_a_newer_one() {
     let (site, topic) = (Site::new(), Topic::new(1));
     site.sql("CREATE TABLE results (k bigint PRIMARY KEY, n bigint CONSTRAINT small CHECK (n < 3))");
-    topic.send_to(0, [9, 2].map(|n| json!({"k": 1, "n": n})));
+    let records = [(1, 9), (1, 2), (2, 1), (2, 9), (3, 8), (3, 9), (4, 1), (4, 9), (5, 9)];
+    topic.send_to(0, records.map(|(k, n)| json!({"k": k, "n": n})));
     let worker = site.serve();
     let upsert = json!({"insert.mode": "upsert", "pk.mode": "record_value", "pk.fields": "k"});
     worker.create(&tolerant(&site, &topic, upsert));
-    worker.wait_until_read(&site.name, 2);
+    worker.wait_until_read(&site.name, 9);
     site.sql("ALTER TABLE results DROP CONSTRAINT small");
+    // As after a restore into another server, where nothing tells which is newer.
+    site.sql("UPDATE hexline.dead_letters SET server_id = 1 WHERE \"offset\" >= 7");
+
+    assert_eq!(retry(&worker, &site).0, 200);
+    assert_eq!(site.sql("SELECT k, n FROM results ORDER BY k"), ["1|2", "2|9", "3|9", "4|1", "5|9"]);
+    assert_eq!(site.sql(COUNTERS), ["9|7|0|2"]);
+    let left = list(&worker, &site, "").1;
+    assert_eq!(offsets(&left), json!([0, 7]));
+    assert!(left["dead_letters"][0]["reason"].as_str().unwrap().contains("may be newer"), "{left}");
+}
+
+#[test]
+fn a_retry_brings_no_deleted_row_back_nor_guesses_at_a_typed_row() {
+    let (site, topic) = (Site::new(), Topic::new(1));
+    let worker = site.serve();
+    let deleting = json!({"insert.mode": "upsert", "pk.mode": "record_key", "pk.fields": "k", "delete.enabled": true});
+    worker.create(&tolerant(&site, &topic, deleting));
     assert_refused(retry(&worker, &site), 400, &["newer value", "PATCH"]);
-    assert_eq!(site.sql("SELECT n FROM results"), ["2"]);
 
     let job = json!({"name": "csv", "table.name.format": "csv", "location.lon": "x", "location.lat": "y", "errors.tolerance": "all"});
     worker.create(&site.file_config(&site.write("a.csv", "x,y\n1,2\n1,200\n"), job));

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Outcome, Site, with};
+use crate::harness::{Outcome, Site, Topic, Worker, with};
 
 const DUMPS: &[&str] = &[include_str!("0.1.0.sql")];
 const EVENTS: i64 = 40;
@@ -87,13 +87,44 @@ fn what_each_release_stored_goes_on_to_the_results_of_a_fresh_run() {
     for dump in DUMPS {
         let site = Site::new();
         site.sql(&format!("{dump}; SET search_path = public"));
-        assert_eq!(site.sql("SELECT count(*) FROM hexline.counters WHERE read BETWEEN 1 AND 50"), ["12"]);
+        assert_eq!(site.sql("SELECT count(*) FROM hexline.counters WHERE read BETWEEN 1 AND 50"), ["14"]);
         finish(&site).into_iter().zip(&expected).for_each(|(found, expected)| assert_eq!(found, *expected));
+
+        let worker = site.serve();
+        let offsets = call(&worker, "GET", "topic/offsets", Value::Null);
+        assert_eq!(offsets["offsets"][0]["offset"], json!({"kafka_offset": 3}));
+        assert_eq!(worker.status("pushed")["connector"]["state"], "PAUSED");
+        call(&worker, "PUT", "pushed/resume", Value::Null);
+        call(&worker, "POST", "pushed/records", json!({"v": 5}));
+        assert_eq!(site.sql("TABLE pushed"), ["8"]);
     }
+}
+
+#[track_caller]
+fn call(worker: &Worker, method: &str, route: &str, body: Value) -> Value {
+    let (code, reply) = worker.call(method, &format!("/connectors/{route}"), &body);
+    assert!(code < 300, "{reply}");
+    reply
+}
+
+/// Leaves the catalog a stopped reader of a topic, and a paused connector for pushes.
+fn register(site: &Site) {
+    let (worker, topic) = (site.serve(), Topic::new(1));
+    topic.send_to(0, [r#"{"v": 1}"#; 3]);
+    for (name, input) in [("topic", json!({"topics": topic.name})), ("pushed", json!({"source.class": "HttpPush"}))] {
+        let job = json!({"name": name, "table.name.format": name, "aggregates": "sum(v) AS total"});
+        worker.create(&with(&site.config(job), input));
+    }
+    worker.wait_until_read("topic", 3);
+    call(&worker, "PUT", "topic/stop", Value::Null);
+    call(&worker, "POST", "pushed/records", json!({"v": 3}));
+    call(&worker, "PUT", "pushed/pause", Value::Null);
+    assert!(worker.terminate().success());
 }
 
 fn dump_half_way() -> String {
     let site = Site::new();
+    register(&site);
     write_input(&site, EVENTS * 5 / 8);
     for job in jobs() {
         // The file's lines stay in the outbox.

@@ -95,3 +95,11 @@ fn time_is_the_records_own_timestamp_unless_the_clock_is_asked_for() {
         ["3"]
     );
 }
+
+#[test]
+fn a_timestamp_before_the_year_one_is_a_bad_record() {
+    let (site, topic) = (Site::new(), Topic::new(1));
+    topic.send([i64::MIN / 2, 1].map(|it| Record { value: Some(b"{}"), timestamp: Some(it), ..Record::default() }));
+    let job = json!({"topics": topic.name, "window.type": "tumbling", "window.size": "1mo", "errors.tolerance": "all"});
+    assert_eq!(site.run(&site.config(job), &[]).counters(), [1, 0, 0, 0, 1]);
+}

@@ -67,6 +67,7 @@ impl Order {
 /// An [`Aggregate`] as an item in a list of plugins.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct AggregatePlugin {
     pub name: &'static str,
     pub arguments: &'static [Type],
@@ -94,6 +95,7 @@ impl PartialEq for AggregatePlugin {
 }
 
 /// An [`Aggregate`] of any type, as the host holds it. Plugins do not implement this.
+#[doc(hidden)]
 pub trait AnyAggregate: Any + Debug + Send + Sync {
     fn update(&mut self, arguments: &[Value<'_>], order: Order) -> Result<()>;
     fn merge(&mut self, other: &dyn AnyAggregate) -> Result<()>;

@@ -17,6 +17,7 @@ pub struct Path(pub Vec<Step>);
 
 /// What a message's key or value is written for. A schema registry files its schemas by this.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Subject<'a> {
     pub topic: &'a str,
     pub is_key: bool,

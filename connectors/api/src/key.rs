@@ -33,8 +33,10 @@ pub struct Key {
     pub help: &'static str,
     pub default: Option<&'static str>,
     pub is_required: bool,
+    #[doc(hidden)]
     pub is_defining: bool,
     /// The name of the key that this one is another spelling of.
+    #[doc(hidden)]
     pub stands_for: Option<&'static str>,
 }
 

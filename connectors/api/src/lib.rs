@@ -1,4 +1,7 @@
 //! The plugin kit: what a source, a sink, a converter or a transform needs, and nothing of the runtime.
+//!
+//! What these pages do not show is for hexline itself, and may change in any release. Enums may gain
+//! variants, but for the closed sets [`Form`], [`Step`], [`DateOrder`] and [`processor::Timer`].
 
 mod aggregate;
 mod chunk;
@@ -37,7 +40,7 @@ pub use row::{Packer, Row, Values};
 pub use schema::{Form, Logical, Schema};
 pub use secret::{MASK, Secret, mask_url};
 pub use settings::{Fault, Settings};
-pub use sink::{Checkpoint, Output, Sink};
-pub use source::*;
+pub use sink::{Checkpoint, Output, Sink, is_topic_name};
+pub use source::{Event, Input, Polling, Position, Round, Source, Task};
 pub use transform::{Message, Predicate, Transform, Verdict};
-pub use value::{Arena, Type, Value};
+pub use value::{Arena, MICROS_PER_DAY, Type, Value};

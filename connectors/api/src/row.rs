@@ -45,6 +45,10 @@ impl Row {
         Self::default()
     }
 
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self(SmallVec::with_capacity(bytes))
+    }
+
     #[inline]
     pub fn push(&mut self, value: Value<'_>) {
         self.0.put_value(value);

@@ -33,6 +33,7 @@ impl fmt::Display for Secret {
 
 /// Hides the password in `user:password@host` and in `password=…`. In a malformed URL it hides too
 /// much rather than too little.
+#[doc(hidden)]
 pub fn mask_url(url: &str) -> String {
     const PARAMETER: &str = "password";
     let mut masked = String::new();

@@ -40,11 +40,13 @@ impl<'a> Settings<'a> {
     }
 
     /// From now on these outrank other declarations of the same keys.
+    #[doc(hidden)]
     pub fn declare(&self, keys: &[Key]) {
         self.declarations.borrow_mut().extend(keys.iter().map(|key| (self.prefix.clone(), *key)));
     }
 
     /// The declaration that holds for this key.
+    #[doc(hidden)]
     pub fn declaration(&self, key: &Key) -> Key {
         let declarations = self.declarations.borrow();
         let mut own = declarations.iter().filter(|(prefix, _)| *prefix == self.prefix).map(|(_, key)| *key);

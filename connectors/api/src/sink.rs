@@ -34,6 +34,7 @@ pub trait Sink: Send {
     fn write(&mut self, record: Record<'_>) -> Result<()>;
 
     /// The same for another topic than the sink's own: one that a transform has chosen, or the dead-letter topic.
+    #[doc(hidden)]
     fn write_to(&mut self, topic: &str, _record: Record<'_>) -> Result<()> {
         Err(Error::config(format!("this sink has no topics, so nothing can be routed to {topic:?}.")))
     }
@@ -51,4 +52,11 @@ pub trait Sink: Send {
 
     /// Makes all that was written, and the checkpoint, visible at once.
     fn commit(&mut self, checkpoint: Checkpoint) -> Result<()>;
+}
+
+/// Whether Kafka would take the name.
+#[doc(hidden)]
+pub fn is_topic_name(name: &str) -> bool {
+    let is_legal = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
+    (1..250).contains(&name.len()) && name.bytes().all(is_legal) && !matches!(name, "." | "..")
 }

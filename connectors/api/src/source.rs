@@ -72,21 +72,25 @@ pub trait Input: Any + Send + Sync {
 
     /// Where a connector that has never read begins; partitions left out begin at their start. `None` if nobody has
     /// said, and another reader may have been here before. With `may_take_over`, it goes on where that one stopped.
+    #[doc(hidden)]
     fn first_positions(&self, _connector: &str, _may_take_over: bool) -> Result<Option<Vec<(Partition, Position)>>> {
         Ok(Some(Vec::new()))
     }
 
     /// Asks which offsets each partition holds now, in a source that has [`Self::offset_at`]. The lag follows from it.
+    #[doc(hidden)]
     fn extents(&self) -> Option<Vec<(Partition, Range<i64>)>> {
         None
     }
 
     /// The position before the record at this offset, in a source whose positions are Kafka's offsets.
+    #[doc(hidden)]
     fn position_at(&self, _offset: i64) -> Option<Position> {
         None
     }
 
     /// The reverse of [`Self::position_at`].
+    #[doc(hidden)]
     fn offset_at(&self, _position: &Position) -> Option<i64> {
         None
     }
@@ -94,6 +98,7 @@ pub trait Input: Any + Send + Sync {
 
 /// What a reader knows of the task that it serves.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Task {
     pub connector: String,
     /// Tells this worker from the others, and stays the same when it is started again.

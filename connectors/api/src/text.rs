@@ -5,9 +5,8 @@ use std::fmt::{self, Display, Formatter, Write};
 use jiff::Timestamp;
 use jiff::tz::Offset;
 
-use crate::{Value, Values};
+use crate::{MICROS_PER_DAY, Value, Values};
 
-const MICROS_PER_DAY: i64 = 86_400_000_000;
 /// After 400 years the calendar repeats.
 const MICROS_PER_CYCLE: i64 = 146_097 * MICROS_PER_DAY;
 

@@ -19,6 +19,7 @@ pub struct Message<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Verdict {
     Keep,
     /// The record counts as filtered.

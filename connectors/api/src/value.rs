@@ -5,6 +5,9 @@ use std::io::Write;
 
 use crate::Values;
 
+#[doc(hidden)]
+pub const MICROS_PER_DAY: i64 = 86_400_000_000;
+
 /// Holds what a value cannot borrow from its chunk, such as unescaped text. Emptied for each chunk.
 pub type Arena = bumpalo::Bump;
 

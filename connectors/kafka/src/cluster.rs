@@ -227,8 +227,7 @@ pub fn cluster_id(worker: &Config) -> Option<String> {
 
 /// Refuses a name that Kafka would.
 pub fn check_topic_name(name: &str) -> Result<&str> {
-    let is_legal = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
-    if name.len() <= 249 && name.bytes().all(is_legal) && !matches!(name, "." | "..") {
+    if name.is_empty() || hexline_api::is_topic_name(name) {
         return Ok(name);
     }
     Err(Error::config(format!("{name:?} cannot name a topic. Use up to 249 ASCII letters, digits, '.', '_' and '-'.")))

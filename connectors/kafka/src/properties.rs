@@ -39,6 +39,10 @@ const ALIASES: &[(&str, &str)] = &[
 /// Whoever may register a connector must not thereby run code on the worker.
 const RUNS_CODE: &[&str] = &["plugin.library.paths", "sasl.kerberos.kinit.cmd", "ssl.engine.location", "ssl.providers"];
 
+/// Whoever is logged in to learns these.
+const LOGIN_SECRETS: [&str; 3] = ["sasl.password", "sasl.oauthbearer.client.secret", "sasl.oauthbearer.config"];
+const TOKEN_ENDPOINT: &str = "sasl.oauthbearer.token.endpoint.url";
+
 const SECRET_WORDS: &[&str] = &["password", "secret", "passphrase", "key.pem", "oauthbearer.config"];
 
 /// What sets a consumer's properties apart from a producer's.
@@ -82,6 +86,10 @@ impl Properties {
                 fault(name, &format!("the worker's config sets {key}, and {cause}"));
             }
         }
+        let (workers, mut lent) = (properties.clone(), Vec::new());
+        for name in LOGIN_SECRETS {
+            lent.extend(properties.0.remove_entry(name));
+        }
         for (name, value) in settings.prefixed(&role.overrides).iter() {
             if RUNS_CODE.contains(&name) {
                 fault(name, "this property loads or runs code, so only the worker's config may set it.");
@@ -90,6 +98,15 @@ impl Properties {
             } else if let Err(cause) = properties.accept(role, name, value) {
                 fault(name, &cause);
             }
+        }
+        if properties.logs_in_where(&workers) {
+            properties = lent.into_iter().fold(properties, |all, (name, value)| all.with_default(&name, value));
+        } else if properties.uses_sasl() && lent.iter().any(|(name, _)| properties.get(name).is_none()) {
+            fault(
+                BROKERS,
+                "the worker's password is sent only where the worker's config says. Give the connector a login of \
+                 its own, with sasl.jaas.config under the same prefix.",
+            );
         }
         if properties.brokers().is_empty() {
             fault(
@@ -102,6 +119,17 @@ impl Properties {
 
     pub fn brokers(&self) -> &str {
         self.get(BROKERS).unwrap_or_default()
+    }
+
+    /// A worker that names no brokers has its login for those that connectors name.
+    fn logs_in_where(&self, worker: &Self) -> bool {
+        let is_known = |broker: &str| worker.brokers().split(',').any(|known| known.trim() == broker.trim());
+        (worker.brokers().is_empty() || self.brokers().split(',').all(is_known))
+            && self.get(TOKEN_ENDPOINT) == worker.get(TOKEN_ENDPOINT)
+    }
+
+    fn uses_sasl(&self) -> bool {
+        self.get("security.protocol").is_some_and(|protocol| protocol.to_ascii_lowercase().starts_with("sasl"))
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -220,6 +248,19 @@ mod tests {
         assert_eq!(properties.brokers(), "127.0.0.1:2");
         assert_eq!(properties.get("sasl.username"), Some("reader"));
         assert_eq!(properties.get("group.id"), None);
+    }
+
+    #[test]
+    fn the_workers_password_goes_only_to_the_workers_brokers() {
+        let worker = [(BROKERS, "a:1, b:1"), ("security.protocol", "SASL_SSL"), ("sasl.password", "hunter2")];
+        let password = |brokers, more: &[(&str, &str)]| {
+            let connector = [&[("consumer.override.metadata.broker.list", brokers)], more].concat();
+            read(&worker, &connector).map(|properties| properties.get("sasl.password").map(String::from))
+        };
+        assert_eq!(password("b:1", &[]), Ok(Some("hunter2".into())));
+        assert!(password("a:1,c:1", &[]).unwrap_err().contains("a login of its own"));
+        assert_eq!(password("c:1", &[("consumer.override.sasl.password", "own")]), Ok(Some("own".into())));
+        assert_eq!(password("c:1", &[("consumer.override.security.protocol", "PLAINTEXT")]), Ok(None));
     }
 
     #[test]

@@ -84,6 +84,12 @@ impl Transaction {
         self.run(self.client().batch_execute(&own_schema::apply(self.own_schema(), sql))).await
     }
 
+    /// Whoever changes hexline's own schema queues here first, as workers that start together do.
+    pub async fn lock_own_schema(&self) -> Result<()> {
+        const KEY: i64 = i64::from_be_bytes(*b"\0hexline");
+        self.execute("SELECT pg_advisory_xact_lock($1)", &[&KEY]).await.map(drop)
+    }
+
     /// After an `Outage` the transaction may or may not have been committed.
     pub async fn commit(mut self) -> Result<()> {
         // COMMIT alone would roll an aborted transaction back and report success.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use hexline_api::{Arena, Converter, Data, Decoder, Error, Key, Kind, Path, Result, Schema, Settings, Subject, Value};
 use parking_lot::Mutex;
@@ -39,6 +40,7 @@ pub const KEYS: &[Key] = &[
 
 /// For each cache, which is then emptied.
 const MOST_SCHEMAS: usize = 1000;
+const REFUSED_FOR: Duration = Duration::from_secs(1);
 
 /// One schema, ready for use.
 pub trait Format: Sized + Send + Sync + 'static {
@@ -90,6 +92,8 @@ struct Reader<F> {
     schemas: Arc<Schemas<F>>,
     /// By id. The file's has none.
     known: HashMap<Option<u32>, F>,
+    /// So that a run of records with an unknown id does not ask for each.
+    refused: HashMap<u32, (Instant, Error)>,
 }
 
 pub fn configure<F: Format>(settings: &Settings<'_>) -> Option<Arc<dyn Converter>> {
@@ -109,13 +113,13 @@ pub fn configure<F: Format>(settings: &Settings<'_>) -> Option<Arc<dyn Converter
 
 impl<F: Format> Converter for Shared<F> {
     fn decoder(&self, _: &[Path]) -> Box<dyn Decoder> {
-        Box::new(Reader { schemas: Arc::clone(&self.0), known: HashMap::new() })
+        Box::new(Reader { schemas: Arc::clone(&self.0), known: HashMap::new(), refused: HashMap::new() })
     }
 
     fn encode(
         &self,
         data: &Data<'_>,
-        Subject { topic, is_key, is_rehearsal }: Subject<'_>,
+        Subject { topic, is_key, is_rehearsal, .. }: Subject<'_>,
         out: &mut Vec<u8>,
     ) -> Result<()> {
         let arena = Arena::new();
@@ -144,7 +148,15 @@ impl<F: Format> Decoder for Reader<F> {
         };
         if !self.known.contains_key(&id) {
             let format = match id.zip(self.schemas.registry.as_ref()) {
-                Some((id, registry)) => self.schemas.compile(&registry.by_id(id)?)?,
+                Some((id, registry)) => {
+                    if let Some((_, error)) = self.refused.get(&id).filter(|(time, _)| time.elapsed() < REFUSED_FOR) {
+                        return Err(error.clone());
+                    }
+                    let format = registry.by_id(id).and_then(|schema| self.schemas.compile(&schema));
+                    format.inspect_err(|error| {
+                        _ = make_room(&mut self.refused).insert(id, (Instant::now(), error.clone()))
+                    })?
+                }
                 None => self.schemas.compile_file()?.1,
             };
             make_room(&mut self.known).insert(id, format);

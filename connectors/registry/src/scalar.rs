@@ -1,8 +1,6 @@
 //! Between single values and the numbers that all three formats store them as.
 
-use hexline_api::{Error, Form, Logical, Result, Schema, Value, Values};
-
-const MICROS_PER_DAY: i64 = 86_400_000_000;
+use hexline_api::{Error, Form, Logical, MICROS_PER_DAY, Result, Schema, Value, Values};
 
 pub fn from_integer<'a>(number: i64, schema: &Schema) -> Option<Value<'a>> {
     match schema.logical().and(schema.name()) {

@@ -36,35 +36,31 @@ pub struct Field {
 impl Sample {
     pub fn of(plan: &Plan, records: usize) -> Result<Self> {
         let (mut sample, mut decoder) = (Self::default(), plan.value_converter.decoder(&[Path::default()]));
-        preview::sample(
-            &*plan.input,
-            Task { connector: plan.name.clone(), ..Task::default() },
-            records,
-            |chunk, count| {
-                sample.date_order = sample.date_order.or(chunk.date_order);
-                for record in chunk.records().take(count).filter(|record| record.value.is_some_and(|it| !it.is_empty()))
-                {
-                    if sample.bytes > MOST_BYTES {
-                        break;
-                    }
-                    sample.bytes += record.value.map_or(0, <[u8]>::len);
-                    let whole = |bytes| json(decoder.read(bytes, &Arena::new())?.value);
-                    match read(chunk, &record, whole) {
-                        Ok(Value::Object(fields)) => {
-                            fields.into_iter().for_each(|(name, value)| sample.add(vec![name], value))
-                        }
-                        Ok(single) => sample.add(vec!["_value".into()], single),
-                        Err(error) => {
-                            let place = || plan.input.place(&chunk.partition, record.offset);
-                            sample.first_fault.get_or_insert_with(|| error.at(place()).to_string());
-                            continue;
-                        }
-                    }
-                    sample.records += 1;
+        let mut task = Task::default();
+        task.connector.clone_from(&plan.name);
+        preview::sample(&*plan.input, task, records, |chunk, count| {
+            sample.date_order = sample.date_order.or(chunk.date_order);
+            for record in chunk.records().take(count).filter(|record| record.value.is_some_and(|it| !it.is_empty())) {
+                if sample.bytes > MOST_BYTES {
+                    break;
                 }
-                Ok(())
-            },
-        )?;
+                sample.bytes += record.value.map_or(0, <[u8]>::len);
+                let whole = |bytes| json(decoder.read(bytes, &Arena::new())?.value);
+                match read(chunk, &record, whole) {
+                    Ok(Value::Object(fields)) => {
+                        fields.into_iter().for_each(|(name, value)| sample.add(vec![name], value))
+                    }
+                    Ok(single) => sample.add(vec!["_value".into()], single),
+                    Err(error) => {
+                        let place = || plan.input.place(&chunk.partition, record.offset);
+                        sample.first_fault.get_or_insert_with(|| error.at(place()).to_string());
+                        continue;
+                    }
+                }
+                sample.records += 1;
+            }
+            Ok(())
+        })?;
         Ok(sample)
     }
 

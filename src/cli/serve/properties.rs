@@ -5,7 +5,7 @@ use std::path::Path;
 use hexline_api::{Config, Result};
 
 use super::listener::LISTENERS;
-use crate::catalog::{PROVIDERS, Providers};
+use crate::catalog::PROVIDERS;
 use crate::cli::files;
 use crate::plan::keys;
 
@@ -55,10 +55,7 @@ pub fn add(worker: &mut Config, file: &Config, path: &Path) -> Result<()> {
         tracing::warn!("{}: a worker reads only the keys in docs/connect.md, so not: {unread}", path.display());
     }
     let file: Config = file.iter().filter(|(key, _)| is_read(key)).collect();
-    // The providers' limits are for connectors.
-    let providers = Providers::of_worker(&file).map_err(|error| error.at(path.display()))?.or_unlimited();
-    let resolved = providers.resolve(&file).map_err(|faults| files::refuse(path, &faults))?;
-    resolved.config.iter().for_each(|(key, value)| worker.set(key, value));
+    files::resolve(&file, path)?.iter().for_each(|(key, value)| worker.set(key, value));
     Ok(())
 }
 

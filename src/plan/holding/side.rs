@@ -118,12 +118,17 @@ impl Scope for Unnamed<'_> {
 
 impl Input for Prefixed {
     fn open(&self, task: &Task) -> Result<Box<dyn Source>> {
-        let task = Task { connector: format!("{}-join-{}", task.connector, self.name), ..task.clone() };
+        let mut task = task.clone();
+        task.connector += &format!("-join-{}", self.name);
         Ok(Box::new(PrefixedSource { inner: self.inner.open(&task)?, prefix: Arc::clone(&self.prefix) }))
     }
 
     fn place(&self, partition: &Partition, offset: i64) -> String {
         format!("join {}: {}", self.name, self.inner.place(&without(&self.prefix, partition), offset))
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.inner.warnings().iter().map(|warning| format!("join {}: {warning}", self.name)).collect()
     }
 }
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::decode::{Decoded, Whole};
 use super::unnest::MOST_ITEMS;
-use super::{Fate, Folding, Last, Line, Passing, Pipeline};
+use super::{Fate, Folding, Line, Passing, Pipeline};
 use crate::expr::{Context, Expr};
 use crate::plan::slot;
 use crate::store::Batch;
@@ -145,9 +145,6 @@ impl<'p: 'a, 'a> Cohort<'p, 'a> {
         let earlier = finished.filter(|it| it.0 == moving.at).map_or(0, |it| it.1 + 1);
         *finished = Some((moving.at, earlier));
         passing.item += earlier * MOST_ITEMS;
-        if let Last::Group(grouper) = &mut line.last {
-            grouper.prepare(&passing.chunk.partition);
-        }
         folding.stream_time = step[moving.at].ticket.stream_time;
         if moving.is_tombstone {
             return line.pass_tombstone(passing, folding);

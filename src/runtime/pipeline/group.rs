@@ -1,7 +1,6 @@
 //! The last stage of a connector that aggregates: a record joins its group in its open windows.
 
-use hexline_api::{Error, Partition, Result, Row, Value};
-use xxhash_rust::xxh3::xxh3_64;
+use hexline_api::{Error, Result, Row, Value};
 
 use super::{Fate, Folding, Passing};
 use crate::aggregate::Order;
@@ -19,22 +18,11 @@ pub struct Grouper<'p> {
     aggregation: &'p Aggregation,
     admission: Admission,
     group: Row,
-    /// Orders the records of two topics that tie in all else.
-    stream: u32,
 }
 
 impl<'p> Grouper<'p> {
     pub fn new(aggregation: &'p Aggregation) -> Self {
-        Self {
-            aggregation,
-            admission: Admission::new(aggregation.windowing.windows.clone()),
-            group: Row::new(),
-            stream: 0,
-        }
-    }
-
-    pub fn prepare(&mut self, partition: &Partition) {
-        self.stream = xxh3_64(partition.stream.as_bytes()) as u32;
+        Self { aggregation, admission: Admission::new(aggregation.windowing.windows.clone()), group: Row::new() }
     }
 
     /// Computes the group and the aggregates' arguments, which is all that can blame the record.
@@ -92,7 +80,7 @@ impl<'p> Grouper<'p> {
         };
         let batch = &mut *folding.batch;
         batch.open_until = batch.open_until.min(open_until);
-        let order = self.order(passing, time);
+        let order = passing.order(time);
         let folded =
             batch.delta.fold(&windowing.windows, aggregates, (slice, cell, &self.group), passing.arguments, order);
         // Some of the record's aggregates may have been updated, so the batch must not be committed.
@@ -116,7 +104,7 @@ impl<'p> Grouper<'p> {
             return Ok((!timeline.takes(time)).then_some(Fate::Filtered));
         }
         self.evaluate(passing)?;
-        let (cx, order, aggregates) = (passing.context(), self.order(passing, time), &self.aggregation.aggregates);
+        let (cx, order, aggregates) = (passing.context(), passing.order(time), &self.aggregation.aggregates);
         let resets = timeline.reset_when.as_ref().map_or(Ok(false), |condition| condition.is_true(&cx))?;
         let mut fields = Row::new();
         for (_, field) in &timeline.fields {
@@ -134,9 +122,11 @@ impl<'p> Grouper<'p> {
         folding.batch.add_event(Event { group: self.group.clone(), cell, step });
         Ok(Some(Fate::Processed))
     }
+}
 
+impl Passing<'_, '_> {
     #[inline]
-    fn order(&self, passing: &Passing<'_, '_>, time: i64) -> Order {
-        Order { time, partition: passing.chunk.partition.number, offset: passing.record.offset, stream: self.stream }
+    fn order(&self, time: i64) -> Order {
+        Order { time, partition: self.chunk.partition.number, offset: self.record.offset, stream: self.stream }
     }
 }

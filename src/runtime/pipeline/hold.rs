@@ -2,13 +2,11 @@
 
 use hexline_api::{Packer, Record, Result, Value};
 use smallvec::SmallVec;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Fate, Folding, Line, Passing};
-use crate::join::{check_key, key_bytes};
+use crate::join::{check_key, join_key};
 use crate::plan::{Holding, Part, Side, Target, slot};
-use crate::runtime::release::shelf;
-use crate::store::holding::{Rank, Role, Ticket};
+use crate::store::holding::{Rank, Role, Ticket, shelf};
 
 #[derive(Clone, Copy)]
 pub struct Holder<'p> {
@@ -113,7 +111,7 @@ impl<'p> Line<'p> {
                 is_own: holder.side.is_none(),
                 partition: partition.number,
                 offset: record.offset,
-                stream: xxh3_64(partition.stream.as_bytes()) as u32,
+                stream: passing.stream,
                 serial: 0,
             };
         }
@@ -140,9 +138,7 @@ impl<'p> Line<'p> {
         let mut record = Record { offset: passing.record.offset, ..Record::default() };
         if !(is_tombstone && side.on_needs_value) {
             let on: SmallVec<[Value; 4]> = Result::from_iter(side.on.iter().map(|expr| expr.eval(&cx)))?;
-            if !on.iter().any(|value| value.is_null()) {
-                record.key = Some(key_bytes(shelf::rows(join), &on, arena)?);
-            }
+            record.key = join_key(shelf::rows(join), &on, arena)?;
         }
         if let Some(id) = passing.record.key.filter(|_| !side.is_stream) {
             check_key(id)?;

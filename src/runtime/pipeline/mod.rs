@@ -15,6 +15,7 @@ mod unnest;
 use std::ops::Range;
 
 use hexline_api::{Arena, Chunk, Error, ErrorKind, Input, Record, Result, Task, Value};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::now;
 use crate::convert::Selector;
@@ -66,6 +67,8 @@ enum Last<'p> {
 /// A record on its way, with the chunk that it belongs to.
 struct Passing<'s, 'a> {
     chunk: &'a Chunk,
+    /// A hash of the chunk's topic, which orders the records of two topics that tie in all else.
+    stream: u32,
     record: Record<'a>,
     /// Its place in the chunk, and which item of `unnest` it stands for.
     index: usize,
@@ -135,13 +138,10 @@ impl<'p> Pipeline<'p> {
         let takes_all_fields = !reading.transforms.is_empty()
             || matches!(last, Last::Hold(Holder { side: Some(_), .. }))
             || matches!(&plan.work, Work::Project(row) if row.takes_all_fields && std::ptr::eq(reading.fields, &plan.fields));
-        let task = Task {
-            connector: plan.name.clone(),
-            count: 1,
-            fields: reading.fields.names().filter(|_| !takes_all_fields),
-            wants_headers: !reading.fields.headers.is_empty(),
-            ..Task::default()
-        };
+        let mut task = Task::default();
+        (task.connector, task.count) = (plan.name.clone(), 1);
+        task.fields = reading.fields.names().filter(|_| !takes_all_fields);
+        task.wants_headers = !reading.fields.headers.is_empty();
         (reading.input, task)
     }
 
@@ -151,9 +151,6 @@ impl<'p> Pipeline<'p> {
         let (arena, line) = (&self.arena, &mut self.line);
         if let Err(error) = line.decoders.prepare(chunk) {
             return (range.start, Err(error.at(&chunk.partition.stream)));
-        }
-        if let Last::Group(grouper) = &mut line.last {
-            grouper.prepare(&chunk.partition);
         }
         let mut passing = Passing::new(line, chunk, arena);
 
@@ -255,7 +252,7 @@ impl<'p> Line<'p> {
             }
             Err(error) if error.kind() == ErrorKind::Record && self.plan.keeps_bad_records => {
                 batch.add_dead_letter(DeadLetter::bad(partition, &record(), &error.to_string()));
-                report::report(self.plan, passing, self.decoders.failed.take(), &error, batch);
+                report::report((self.plan, self.reading.input), passing, self.decoders.failed.take(), &error, batch);
                 batch.counters.bad += 1;
             }
             Err(error) => return Err(self.stop_at(error, passing)),
@@ -283,6 +280,7 @@ impl<'a> Passing<'a, 'a> {
         let nulls = |count| arena.alloc_slice_fill_copy(count, Value::Null);
         let mut passing = Self {
             chunk,
+            stream: stream_of(chunk),
             record: Record::default(),
             index: 0,
             item: 0,
@@ -303,6 +301,9 @@ impl<'a> Passing<'a, 'a> {
 impl<'a> Passing<'_, 'a> {
     #[inline]
     fn enter(&mut self, chunk: &'a Chunk, record: Record<'a>) {
+        if !std::ptr::eq(self.chunk, chunk) {
+            self.stream = stream_of(chunk);
+        }
         (self.chunk, self.record, self.whole) = (chunk, record, Whole::default());
         self.slots[slot::TOPIC] = Value::Text(&chunk.partition.stream);
         self.slots[slot::PARTITION] = Value::Int(chunk.partition.number.into());
@@ -317,4 +318,8 @@ impl<'a> Passing<'_, 'a> {
     fn context(&self) -> Context<'_, 'a> {
         Context { slots: self.slots, arena: self.arena, now: self.now }
     }
+}
+
+fn stream_of(chunk: &Chunk) -> u32 {
+    xxh3_64(chunk.partition.stream.as_bytes()) as u32
 }

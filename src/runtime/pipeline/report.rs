@@ -1,6 +1,6 @@
 //! Tells of a bad record beyond `hexline.dead_letters`: in the log, and in the dead-letter topic.
 
-use hexline_api::{Error, Record, Row, Value};
+use hexline_api::{Error, Input, Record, Row, Value};
 
 use super::Passing;
 use super::decode::Culprit;
@@ -10,11 +10,17 @@ use crate::store::Batch;
 const LONGEST_LOGGED: usize = 1000;
 
 #[cold]
-pub fn report(plan: &Plan, passing: &Passing<'_, '_>, culprit: Option<Culprit<'_>>, error: &Error, batch: &mut Batch) {
+pub fn report(
+    (plan, input): (&Plan, &dyn Input),
+    passing: &Passing<'_, '_>,
+    culprit: Option<Culprit<'_>>,
+    error: &Error,
+    batch: &mut Batch,
+) {
     let (partition, record, errors) =
         (&passing.chunk.partition, plan.errors.redaction.record(&passing.record), &plan.errors);
     if errors.logs {
-        let place = plan.input.place(partition, record.offset);
+        let place = input.place(partition, record.offset);
         let [key, value] =
             [record.key, record.value].map(|bytes| bytes.map(String::from_utf8_lossy).unwrap_or_default());
         if errors.logs_messages {

@@ -49,6 +49,7 @@ impl<'p> Sender<'p> {
             return Ok(Fate::Skipped);
         }
         let topic = whole.topic.or_else(|| messages.topic_of(&passing.chunk.partition.stream, passing.arena));
+        let topic = topic.filter(|_| messages.has_topics);
         let (cx, to) = (passing.context(), Destination { topic, is_rehearsal: passing.task.is_none() });
         let key = if messages.key.is_shaped() {
             messages.key.encode_for(to, &cx, [].into_iter(), &mut self.key)?
@@ -85,8 +86,7 @@ impl<'p> Sender<'p> {
 
 /// Later, in the outbox, such a name would hold up every message behind it.
 fn check_topic_name(topic: &str) -> Result<()> {
-    let is_legal = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
-    if (1..250).contains(&topic.len()) && topic.chars().all(is_legal) && ![".", ".."].contains(&topic) {
+    if hexline_api::is_topic_name(topic) {
         return Ok(());
     }
     Err(Error::record(format_args!(

@@ -5,12 +5,11 @@ use hexline_api::{Arena, Error, Record, Result, Row, Value};
 use hexline_postgres::Transaction;
 
 use super::made::Made;
-use super::shelf;
 use super::step::{Pairing, with_keys};
 use crate::join::{Member, Members, check_key};
 use crate::plan::{AsOf, Join, JoinMode, Joined};
 use crate::runtime::pipeline::{Cohort, Moving};
-use crate::store::holding::{Held, Kept, Role, Shelves, Ticket, Waiting};
+use crate::store::holding::{Held, Kept, Role, Shelves, Ticket, Waiting, shelf};
 
 /// The join's rows under the keys that one step touches.
 pub struct Rows<'r, 'a> {

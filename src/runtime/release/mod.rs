@@ -17,38 +17,17 @@ use self::features::FeatureReader;
 use self::lookup::Lookups;
 use self::made::Made;
 use self::step::Run;
-use super::Host;
 use super::pipeline::Pipeline;
+use super::{Host, loosen};
 use crate::plan::{Holding, Plan};
 use crate::store::holding::{Buffer, Identity, Rank, Release, Role, Round, Shelves, Tally, Waiting};
+use crate::store::results::refused_result;
 use crate::store::{Batch, Refusal};
 
 /// Few enough to stay in the processor's cache from one stage to the next.
 const STEP_RECORDS: usize = 1024;
 /// A commit stops releasing after this long, so that results show and the connector can be stopped.
 const LONGEST_RUN: Duration = Duration::from_secs(1);
-const LARGEST_LIMIT: usize = 1 << 16;
-
-/// Where each stage keeps its state. These numbers are stored.
-pub(super) mod shelf {
-    pub const DEDUPE: u8 = 0;
-    pub const PROCESSOR: u8 = 1;
-
-    /// The other side's rows, by join key.
-    pub fn rows(join: usize) -> u8 {
-        16 + 3 * join as u8
-    }
-
-    /// The join key of each of a table's rows, by the row's own key.
-    pub fn ids(join: usize) -> u8 {
-        rows(join) + 1
-    }
-
-    /// The records that follow the table, by their own key and tagged with their join key.
-    pub fn followers(join: usize) -> u8 {
-        rows(join) + 2
-    }
-}
 
 pub struct Releaser<'p> {
     plan: &'p Plan,
@@ -85,6 +64,13 @@ struct Search {
     released: usize,
     last: Option<Identity>,
     stopped_after: Option<usize>,
+}
+
+impl Search {
+    /// Forgets the last commit.
+    fn go_on(&mut self, limit: Option<usize>) {
+        *self = Self { limit, refused: self.refused.take(), ..Self::default() };
+    }
 }
 
 impl<'p> Releaser<'p> {
@@ -215,15 +201,14 @@ impl Release for Releaser<'_> {
                 self.holding.most_bytes
             ))));
         }
-        let limit = self.search.limit.map(|it| it + it / 2 + 1).filter(|limit| *limit < LARGEST_LIMIT);
-        self.search = Search { limit, refused: self.search.refused.take(), ..Search::default() };
+        self.search.go_on(self.search.limit.and_then(loosen));
         self.stored = Some((buffer, shelves));
         Ok(())
     }
 
     fn forget(&mut self) {
         (self.stored, self.pending) = (None, Pending::default());
-        self.search = Search { limit: self.search.limit, refused: self.search.refused.take(), ..Search::default() };
+        self.search.go_on(self.search.limit);
     }
 
     fn blame(&mut self, error: Error) -> Refusal {
@@ -234,11 +219,7 @@ impl Release for Releaser<'_> {
             (Some(before), ..) => *limit = Some(before),
             (None, 2.., _) => *limit = Some(*released / 2),
             (None, 1, Some(culprit)) => (*limit, *refused) = (Some(1), Some((culprit, error))),
-            _ => {
-                return Refusal::Failed(Error::fatal(format!(
-                    "a result was refused, and no single record is the cause: {error}"
-                )));
-            }
+            _ => return Refusal::Failed(refused_result(error)),
         }
         Refusal::Stale
     }

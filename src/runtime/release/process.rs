@@ -7,12 +7,11 @@ use hexline_api::{Result, Row, Value, Values};
 use hexline_postgres::Transaction;
 
 use super::made::Made;
-use super::shelf;
 use crate::expr::settle;
 use crate::join::key_bytes;
 use crate::plan::Processing;
 use crate::runtime::pipeline::{Cohort, Moving};
-use crate::store::holding::{Kept, Shelves, Tally};
+use crate::store::holding::{Kept, Shelves, Tally, shelf};
 
 pub struct Process<'r, 'p> {
     pub processing: &'p Processing,

@@ -5,9 +5,10 @@ use hexline_postgres::Transaction;
 
 use super::process::Process;
 use super::{Pending, Releaser, STEP_RECORDS, keyed_join};
+use crate::join::join_key;
 use crate::plan::{Holding, Join, JoinMode, Joined};
 use crate::runtime::pipeline::{Cohort, Folding, Moving, Stop};
-use crate::store::holding::{Role, Shelves, Tally, Waiting};
+use crate::store::holding::{Role, Shelves, Tally, Waiting, shelf};
 use crate::store::{Batch, Refusal};
 use crate::window::DAWN;
 
@@ -179,11 +180,12 @@ pub fn with_keys<'p: 'a, 'a>(
 ) -> Result<Vec<WithKey<'a>>> {
     let mut keyed = Vec::with_capacity(moving.len());
     for record in moving {
-        let key = if record.is_gone { Ok(Default::default()) } else { cohort.values(&record, join.on.iter()) };
-        let key = key.and_then(|values| match values.is_empty() || values.iter().any(|value| value.is_null()) {
+        let key = match record.is_gone {
             true => Ok(None),
-            false => crate::join::key_bytes(super::shelf::rows(number), &values, cohort.arena()).map(Some),
-        });
+            false => {
+                cohort.values(&record, join.on.iter()).and_then(|on| join_key(shelf::rows(number), &on, cohort.arena()))
+            }
+        };
         keyed.extend(cohort.or_bad(record.at, key)?.map(|key| (record, key)));
     }
     Ok(keyed)

@@ -5,11 +5,10 @@ use hexline_api::{Arena, Result};
 
 use super::keyed_join::{Rows, follower};
 use super::process::Process;
-use super::shelf;
 use super::step::Run;
 use crate::plan::Joined;
 use crate::runtime::now;
-use crate::store::holding::Tally;
+use crate::store::holding::{Tally, shelf};
 use crate::store::{Batch, Refusal};
 
 impl<W: AsyncFnMut(Batch) -> Result<(), Refusal>> Run<'_, '_, W> {

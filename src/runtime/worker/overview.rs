@@ -35,11 +35,8 @@ impl Overview {
 impl Worker {
     /// What this worker last knew stands in for what a database that is away cannot tell.
     pub async fn overview(&self, name: &str) -> Result<Overview, Rejection> {
-        if !self.hosted.lock().contains_key(name) {
-            self.refresh().await;
-        }
-        let found = self.hosted.lock().get(name).map(|it| (it.entry.clone(), it.plan.clone(), Arc::clone(&it.status)));
-        let (entry, plan, status) = found.ok_or_else(|| Rejection::Unknown(name.to_owned()))?;
+        let (entry, plan, status) =
+            self.of_hosted(name, |it| (it.entry.clone(), it.plan.clone(), Arc::clone(&it.status))).await?;
         let elsewhere = self.accounts_of(&entry).into_iter().map(|(id, account)| (id, account.condition)).collect();
         let mut overview =
             Overview { entry, tasks: 0, condition: status.condition(), elsewhere, report: Report::default() };

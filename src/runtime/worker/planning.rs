@@ -21,6 +21,11 @@ impl Worker {
         Ok(plan)
     }
 
+    /// The config as it may be shown.
+    pub fn mask(&self, config: &Config) -> Config {
+        self.host.planner.plugins.mask(config)
+    }
+
     /// As in Connect, the worker's converters say what is in Kafka, unless the connector names its own.
     fn with_converters(&self, mut config: Config) -> Config {
         let planner = &self.host.planner;
@@ -31,7 +36,12 @@ impl Worker {
         for converter in [keys::KEY_CONVERTER.name, keys::VALUE_CONVERTER.name] {
             let is_for_output = class.keys.iter().any(|key| key.name == converter && key.stands_for.is_some());
             if (reads_kafka || is_for_output) && config.get(converter).is_none() {
-                let inherited = planner.worker.iter().filter(|(key, _)| key.starts_with(converter));
+                let url = format!("{converter}.schema.registry.url");
+                let is_elsewhere =
+                    config.get(&url).zip(planner.worker.get(&url)).is_some_and(|(own, workers)| own != workers);
+                // The worker's login is for the worker's registry.
+                let is_lent = |key: &str| !(is_elsewhere && key.contains(".auth."));
+                let inherited = planner.worker.iter().filter(|(key, _)| key.starts_with(converter) && is_lent(key));
                 config = inherited.chain(config.iter()).collect();
             }
         }

@@ -10,11 +10,7 @@ use crate::store::Store;
 
 impl Worker {
     pub async fn plan_and_store(&self, name: &str) -> Result<(Arc<Plan>, Store), Rejection> {
-        if !self.hosted.lock().contains_key(name) {
-            self.refresh().await;
-        }
-        let found = self.hosted.lock().get(name).map(|hosted| hosted.plan.clone());
-        let plan = found.ok_or_else(|| Rejection::Unknown(name.to_owned()))?;
+        let plan = self.of_hosted(name, |hosted| hosted.plan.clone()).await?;
         let plan =
             plan.ok_or_else(|| Error::config(format!("{name} has a faulty config. Its status gives the cause.")))?;
         let store = self.host.store_of(&plan)?;

@@ -21,8 +21,9 @@ impl Hexbin {
     pub fn cell(&self, point: Coord) -> Cell {
         let v = point.y / self.dy;
         let row = round(v);
-        let u = point.x / self.dx - f64::from(row & 1) / 2.0;
-        let col = round(u);
+        // Both columns are worked out while the row is, and not after it.
+        let [even, odd] = [0.0, 0.5].map(|shift| point.x / self.dx - shift).map(|u| (u, round(u)));
+        let (u, col) = select_unpredictable(row & 1 == 0, even, odd);
         let (du, dv) = (u - f64::from(col), v - f64::from(row));
         // No branch: any point is as likely as another, so the processor could only guess.
         let (right, up) = (i32::from(du >= 0.0), 1 - 2 * i32::from(dv < 0.0));

@@ -1,6 +1,7 @@
 //! What joins and processors keep in the store: the records that wait, and state by key.
 
 mod buffer;
+pub mod shelf;
 mod shelves;
 mod waiting;
 

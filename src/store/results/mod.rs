@@ -222,6 +222,6 @@ async fn take_until(tx: &Transaction, table: &Table, columns: &[usize], time: i6
     table.take_until(tx, columns, &[0, 1], time.max(BEFORE_YEAR_ONE) * 1000, limit).await
 }
 
-fn refused_result(error: Error) -> Error {
+pub fn refused_result(error: Error) -> Error {
     Error::fatal(format!("a result was refused, and no single record is the cause: {error}"))
 }

@@ -11,6 +11,8 @@ use crate::window::Entry;
 
 /// Leaves room in each page, so that an update stays in it and touches no index.
 const FILLFACTOR: u8 = 70;
+/// Room for a row of a few aggregates. A hexagon takes about as much again.
+const USUAL_BYTES: usize = 128;
 
 pub fn layout(aggregation: &Aggregation, width: usize) -> Layout {
     let column = |(at, (name, kind)): (usize, &(String, Option<Type>))| Column {
@@ -67,7 +69,8 @@ pub fn complete(
     arena: &Arena,
 ) -> Result<Option<Row>> {
     let mut keys: SmallVec<[Value; 8]> = key.values().collect();
-    let mut row = key.clone();
+    let mut row = Row::with_capacity(USUAL_BYTES * if with_polygon { 2 } else { 1 });
+    row.append(key.values());
     if let Some(grid) = &aggregation.grid {
         let cell = if let Some(Value::Text(name)) = keys.last() { grid.named(name) } else { None };
         let first = keys.len();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
-use hexline_api::{Arena, Result, Row};
+use hexline_api::{Arena, Error, Result, Row};
 use hexline_postgres::{Column, Layout, Table, TableName, Transaction};
 
 use super::{Rows, Run, Shape, Write};
@@ -38,8 +38,8 @@ impl<'a> ShapeWriter<'a> {
         Ok(Self { table: Table::open(tx, name, layout).await?, shape: Arc::clone(shape), found, mode, target })
     }
 
-    /// Tells whether a column's type was changed.
-    pub async fn write(&mut self, tx: &Transaction, runs: Vec<Run>) -> Result<bool> {
+    /// Tells whether a column's type was changed. Retried records replace no row of the transaction `retried_since` or later.
+    pub async fn write(&mut self, tx: &Transaction, runs: Vec<Run>, retried_since: Option<i64>) -> Result<bool> {
         let (mut rows, mut deletes) = (Vec::new(), Vec::new());
         for Run { found, writes, .. } in runs {
             let order = self.make_room(tx, &found).await?;
@@ -54,6 +54,13 @@ impl<'a> ShapeWriter<'a> {
         let is_changed = self.table.fit(tx, 0, &rows).await?;
 
         let (deleted, written) = self.last_values(rows, &deletes)?;
+        if let (Some(since), Some(WriteMode::Upsert | WriteMode::Update)) = (retried_since, self.mode)
+            && self.table.has_written_since(tx, &written, since).await?
+        {
+            return Err(Error::record(
+                "the row of its key has been written since, and may be newer. If this value should stand, send it again.",
+            ));
+        }
         self.table.delete(tx, &deleted).await?;
         match self.mode {
             Some(WriteMode::Upsert) => self.table.upsert(tx, &written).await?,

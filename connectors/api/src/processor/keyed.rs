@@ -12,6 +12,7 @@ pub trait AnyProcessor: Send + Sync {
 }
 
 /// One key's state and timers.
+#[doc(hidden)]
 pub struct Keyed<'p> {
     state: Box<dyn Handle + 'p>,
     timers: [Option<i64>; 2],

@@ -134,8 +134,7 @@ impl Source for Polling {
             if let Some(event) = self.announcements.pop().or_else(|| self.step(chunk)) {
                 return Ok(event);
             }
-            let news = wait.checked_sub(began.elapsed()).and_then(|left| self.news.recv_timeout(left).ok());
-            let Some((serial, news)) = news else {
+            let Ok((serial, news)) = self.news.recv_timeout(wait.saturating_sub(began.elapsed())) else {
                 return Ok(self
                     .lanes
                     .iter()

@@ -59,7 +59,7 @@ impl Trail {
     }
 
     pub fn push(&mut self, page: Page) {
-        while self.bytes > MOST_BYTES && self.next.page > 0 {
+        while self.bytes > MOST_BYTES && self.pages_done() > 0 {
             self.forget_oldest();
         }
         self.bytes += PAGE_BYTES + page.records.bytes();
@@ -96,9 +96,14 @@ impl Trail {
 
     /// Keeps the page that the position is in, for a seek to it.
     pub fn forget_before(&mut self, position: &Position) {
-        for _ in 0..self.find(position).map_or(0, |spot| spot.page.min(self.next.page)) {
+        for _ in 0..self.find(position).map_or(0, |spot| spot.page.min(self.pages_done())) {
             self.forget_oldest();
         }
+    }
+
+    /// The last delivery's positions may still be asked for.
+    fn pages_done(&self) -> usize {
+        self.next.page.min(self.last_delivery.page)
     }
 
     fn find(&self, position: &Position) -> Option<Spot> {
@@ -113,6 +118,7 @@ impl Trail {
     fn forget_oldest(&mut self) {
         self.bytes -= self.pages.pop_front().map_or(0, |page| PAGE_BYTES + page.records.bytes());
         self.next.page -= 1;
+        self.last_delivery.page -= 1;
         self.origin = None;
     }
 }
@@ -149,6 +155,16 @@ mod tests {
         trail.forget_before(&after_c);
         assert!(!trail.seek(&None) && !trail.seek(&after_b) && trail.seek(&Some(after_c)));
         assert_eq!(rest(&mut trail), [""; 0]);
+    }
+
+    #[test]
+    fn a_delivery_keeps_its_positions_when_earlier_pages_are_forgotten() {
+        let mut trail = Trail::new(None);
+        ["a", "b", "c", "d"].into_iter().zip(0..).for_each(|(value, first)| trail.push(page(first, &[value])));
+        let mut deliver = || trail.deliver(&mut Chunk::default()).then(|| trail.position_after(1)).unwrap();
+        let [_, after_b, after_c] = [deliver(), deliver(), deliver()];
+        trail.forget_before(&after_b);
+        assert_eq!(trail.position_after(1), after_c);
     }
 
     #[test]

@@ -50,7 +50,8 @@ pub fn file(content: impl AsRef<[u8]>) -> Fixture {
 
 pub fn missing_file() -> Fixture {
     let folder = TempDir::new().unwrap();
-    let task = Task { stops_at_end: true, ..Task::default() };
+    let mut task = Task::default();
+    task.stops_at_end = true;
     Fixture { path: folder.path().join("events.txt"), task, config: Config::default(), folder }
 }
 

@@ -59,8 +59,8 @@ impl HttpPush {
         let (confirm, committed) = oneshot::channel();
         let request = Request::new(values.into_iter().flat_map(unpack), confirm, room);
         let receipt = Receipt { records: request.len(), committed };
-        // With no task the request is dropped, which the receipt shows.
-        let _ = self.door().map(|door| door.send(request));
+        // With no task the request is dropped, which the receipt shows. No commit would free an empty one's room.
+        let _ = self.door().filter(|_| receipt.records > 0).map(|door| door.send(request));
         Ok(receipt)
     }
 
@@ -97,5 +97,17 @@ impl Input for HttpPush {
 
     fn check_replay(&self, _: &[(Partition, Position)]) -> Result<()> {
         Err(Error::config("records that were pushed cannot be read again."))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pushes_of_no_records_take_no_room() {
+        let push = HttpPush { door: Mutex::default(), room: Arc::new(Semaphore::new(2 * REQUEST_BYTES)) };
+        let _reader = push.open(&Task::default()).unwrap();
+        assert!((0..10).all(|_| push.offer(b"[]").is_ok_and(|receipt| receipt.records == 0)));
     }
 }

@@ -7,7 +7,7 @@ mod subscription;
 mod watch;
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use hexline_api::{Input, Key, Kind, Partition, Plugin, Position, Result, Settings, Source, Task};
@@ -18,6 +18,7 @@ use self::reader::Reader;
 use self::start::{FROM_GROUP, Start};
 use self::subscription::{Subscription, TOPICS, TOPICS_REGEX};
 use crate::cluster::Cluster;
+use crate::log::lock;
 use crate::properties::{Properties, Reserved, Role};
 
 pub const KAFKA_SOURCE: Plugin<dyn Input> = Plugin {
@@ -88,7 +89,7 @@ fn configure(settings: &Settings<'_>) -> Option<Arc<dyn Input>> {
         subscription: subscription?,
         properties: properties?,
         start: Start::read(settings),
-        onlooker: OnceLock::new(),
+        onlooker: Mutex::default(),
     }))
 }
 
@@ -96,13 +97,32 @@ struct KafkaInput {
     subscription: Subscription,
     properties: Properties,
     start: Start,
-    /// Made when the lag is first asked for.
-    onlooker: OnceLock<Option<Cluster>>,
+    onlooker: Mutex<Onlooker>,
+}
+
+/// The client that the lag is asked through. Each costs over half a megabyte, so a task's own serves while there is one.
+#[derive(Default)]
+struct Onlooker {
+    borrowed: Weak<Cluster>,
+    own: Option<Arc<Cluster>>,
+}
+
+impl Onlooker {
+    fn cluster(&mut self, properties: &Properties) -> Option<Arc<Cluster>> {
+        self.borrowed.upgrade().or_else(|| {
+            self.own = self.own.take().or_else(|| Cluster::new(properties).ok().map(Arc::new));
+            // Or its errors would pile up unread.
+            while self.own.as_ref()?.consumer().poll(Duration::ZERO).is_some() {}
+            self.own.clone()
+        })
+    }
 }
 
 impl Input for KafkaInput {
     fn open(&self, task: &Task) -> Result<Box<dyn Source>> {
-        Ok(Box::new(Reader::open(&self.subscription, &self.properties, task)?))
+        let reader = Reader::open(&self.subscription, &self.properties, task)?;
+        *lock(&self.onlooker) = Onlooker { borrowed: Arc::downgrade(&reader.cluster), own: None };
+        Ok(Box::new(reader))
     }
 
     fn place(&self, partition: &Partition, offset: i64) -> String {
@@ -122,10 +142,8 @@ impl Input for KafkaInput {
     }
 
     fn extents(&self) -> Option<Vec<(Partition, Range<i64>)>> {
-        let cluster = self.onlooker.get_or_init(|| Cluster::new(&self.properties).ok()).as_ref()?;
-        // Or its errors would pile up unread.
-        while cluster.consumer().poll(Duration::ZERO).is_some() {}
-        let all = Vec::from_iter(subscription::partitions(&self.subscription.find(cluster).ok()?));
+        let cluster = lock(&self.onlooker).cluster(&self.properties)?;
+        let all = Vec::from_iter(subscription::partitions(&self.subscription.find(&cluster).ok()?));
         let (starts, ends) = (cluster.offsets(&all, Offset::Beginning).ok()?, cluster.offsets(&all, Offset::End).ok()?);
         Some(
             starts

@@ -26,7 +26,7 @@ const FETCH_BYTES: u64 = 2 << 20;
 pub struct Reader {
     // Dropped first, so that its last commit is sent before the cluster's client closes.
     watch: Watch,
-    cluster: Arc<Cluster>,
+    pub(super) cluster: Arc<Cluster>,
     fetcher: Fetcher,
     /// With `stops_at_end`, where this task's partitions ended when it opened.
     stops: Option<Offsets>,

@@ -148,11 +148,15 @@ impl Drop for Topic {
 }
 
 pub fn live(connector: &str) -> Task {
-    Task { connector: connector.into(), count: 1, ..Task::default() }
+    let mut task = Task::default();
+    (task.connector, task.count) = (connector.into(), 1);
+    task
 }
 
 pub fn to_end(connector: &str) -> Task {
-    Task { stops_at_end: true, ..live(connector) }
+    let mut task = live(connector);
+    task.stops_at_end = true;
+    task
 }
 
 /// Answers `Assigned` from `positions`, and keeps what comes.

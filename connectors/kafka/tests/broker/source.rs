@@ -1,6 +1,6 @@
 //! Reading from a healthy cluster.
 
-use hexline_api::{Event, Task, Value};
+use hexline_api::{Event, Value};
 use hexline_kafka::KAFKA_SOURCE;
 use hexline_synthetic::Compression;
 use rdkafka::Offset;
@@ -30,7 +30,9 @@ fn a_record_keeps_its_key_time_and_headers_and_empty_is_not_absent() {
     producer.send(BaseRecord::<(), _>::to(&topic.0).payload("")).unwrap();
     producer.flush(PATIENCE).unwrap();
 
-    let mut run = Run::new(&topic.input(), &Task { wants_headers: true, ..to_end(&topic.0) });
+    let mut task = to_end(&topic.0);
+    task.wants_headers = true;
+    let mut run = Run::new(&topic.input(), &task);
     let mut checked = 0;
     while checked < 2 {
         for record in run.until(|_, event| *event == Event::Records).chunk.records() {
@@ -86,7 +88,9 @@ fn tasks_that_stop_at_the_end_split_the_partitions() {
     (0..3).for_each(|number| topic.produce(number, i64::from(number)..i64::from(number) + 1));
     let mut values = Vec::new();
     for index in 0..4 {
-        let mut run = Run::new(&topic.input(), &Task { index, count: 4, ..to_end(&topic.0) });
+        let mut task = to_end(&topic.0);
+        (task.index, task.count) = (index, 4);
+        let mut run = Run::new(&topic.input(), &task);
         values.append(&mut run.finish().values);
         assert!(run.discovered.len() == 3 && run.assigned.len() <= 1);
     }

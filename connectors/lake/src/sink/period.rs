@@ -1,11 +1,10 @@
 //! The folder that a row's time puts it in, named as Hive names partitions.
 
-use hexline_api::Value;
+use hexline_api::{MICROS_PER_DAY, Value};
 use jiff::Timestamp;
 
 /// What Hive, Spark and DuckDB read as NULL.
 const UNKNOWN: &str = "__HIVE_DEFAULT_PARTITION__";
-const MICROS_PER_DAY: i64 = 86_400_000_000;
 
 /// The name and pattern of each level of folders. Readers make columns of them, so the names are unlike a field's.
 #[derive(Clone, Copy)]

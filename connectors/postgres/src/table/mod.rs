@@ -83,10 +83,6 @@ impl Table {
         &self.name
     }
 
-    pub fn oid(&self) -> u32 {
-        self.oid
-    }
-
     pub fn was_created(&self) -> bool {
         self.was_created
     }

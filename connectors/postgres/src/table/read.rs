@@ -28,13 +28,29 @@ impl Table {
 
     /// The rows with the same keys as `keys`, in no order.
     pub async fn select(&self, tx: &Transaction, columns: &[usize], keys: &[Row]) -> Result<Vec<Row>> {
+        self.select_where(tx, columns, keys, "true").await
+    }
+
+    /// Whether a row with one of these keys was written by that transaction or a later one. With 0, any row was.
+    pub async fn has_written_since(&self, tx: &Transaction, keys: &[Row], transaction: i64) -> Result<bool> {
+        let condition = format!("age(stored.xmin) <= age('{transaction}'::xid8::xid)");
+        Ok(!self.select_where(tx, self.key()?, keys, &condition).await?.is_empty())
+    }
+
+    async fn select_where(
+        &self,
+        tx: &Transaction,
+        columns: &[usize],
+        keys: &[Row],
+        condition: &str,
+    ) -> Result<Vec<Row>> {
         self.explained(tx, keys, async {
             let key = self.key()?;
             let (sources, outputs) = (self.sources(key), self.outputs(columns));
             let mut found = Vec::new();
             for (nulls, keys) in &by_nulls(key, keys) {
-                let lookup =
-                    format!("SELECT {outputs} FROM {} stored WHERE {} LIMIT 1", self.name, matching(&sources, nulls));
+                let (table, has_key) = (&self.name, matching(&sources, nulls));
+                let lookup = format!("SELECT {outputs} FROM {table} stored WHERE {has_key} AND {condition} LIMIT 1");
                 for piece in pieces(keys) {
                     found.extend(self.look_up(tx, columns, Arrays::new(&sources, piece)?, &lookup).await?);
                 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use hexline_api::{Error, Result, Row, Type, Value};
+use hexline_api::{Error, MICROS_PER_DAY, Result, Row, Type, Value};
 use serde::de::IgnoredAny;
 use tokio_postgres::types::Type as SqlType;
 
@@ -12,7 +12,6 @@ use super::catalog::{Origin, StoredColumn};
 pub(super) const MAX_EXACT_INTEGER: u64 = 1 << 53;
 /// PostgreSQL counts time from 2000.
 const EPOCH_DAYS: i32 = 10_957;
-const MICROS_PER_DAY: i64 = 86_400_000_000;
 const EPOCH_MICROS: i64 = EPOCH_DAYS as i64 * MICROS_PER_DAY;
 const NULL_LENGTH: i32 = -1;
 const JSONB_VERSION: u8 = 1;

@@ -126,6 +126,9 @@ impl<'p> Line<'p> {
             if time > Windowing::LATEST_TIME * 1000 {
                 return Err(Error::record(format!("the time {when} is too far in the future for a window.")));
             }
+            if time < Windowing::EARLIEST_TIME * 1000 {
+                return Err(Error::record("the time is before the year 1. Correct the sender, or set time.field."));
+            }
         }
         passing.slots[slot::TIME] = Value::Timestamp(time);
         Ok(time)

@@ -39,8 +39,7 @@ impl<'t> Log<'t> {
         key: &[String],
         columns: &Columns,
     ) -> Result<Self> {
-        // The lock is the one that migrations take.
-        tx.execute("SELECT pg_advisory_xact_lock($1)", &[&0x68_65_78_6c_69_6e_65_i64]).await?;
+        tx.lock_own_schema().await?;
         let schema = quote(tx.own_schema());
         if tx.query_one("SELECT to_regnamespace($1) IS NULL", &[&schema]).await?.get(0) {
             tx.batch(&format!("CREATE SCHEMA {schema}")).await?;
