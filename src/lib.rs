@@ -4,7 +4,6 @@ mod aggregate;
 mod catalog;
 mod cli;
 mod convert;
-mod digits;
 mod expr;
 #[cfg(any(fuzzing, test))]
 pub mod fuzz;
@@ -16,6 +15,7 @@ mod process;
 mod query;
 mod rest;
 mod runtime;
+mod scalar;
 mod spatial;
 mod store;
 mod time;

@@ -83,3 +83,33 @@ fn install<T>(installed: &mut Vec<T>, plugin: T, name: fn(&T) -> &str) {
         None => installed.push(plugin),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hexline_api::Config;
+
+    use super::*;
+    use crate::plan::Planner;
+
+    #[test]
+    fn a_config_can_name_a_sink_a_converter_and_a_predicate_once_they_are_added() {
+        let config = Config::from_iter([
+            ("name", "n"),
+            ("connector.class", "OwnSink"),
+            ("path", "out.jsonl"),
+            ("source.class", "HttpPush"),
+            ("value.converter", "OwnConverter"),
+            ("predicates", "p"),
+            ("predicates.p.type", "OwnPredicate"),
+            ("predicates.p.pattern", "t"),
+        ]);
+        let faults =
+            |plugins| Planner { plugins, worker: Config::default() }.plan(&config, true).err().unwrap_or_default();
+        assert_eq!(faults(Plugins::default()).len(), 3);
+        let own = Plugins::default()
+            .with_sink(Plugin { name: "OwnSink", ..hexline_file::FILE_SINK })
+            .with_converter(Plugin { name: "OwnConverter", ..convert::CONVERTERS[0] })
+            .with_predicate(Plugin { name: "OwnPredicate", ..transform::PREDICATES[0] });
+        assert_eq!(faults(own), []);
+    }
+}

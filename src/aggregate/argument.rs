@@ -8,7 +8,9 @@ use jiff::tz::TimeZone;
 use super::rank::number_in;
 use super::sum::Exact;
 use crate::convert::check_storable;
-use crate::expr::{Context, Expr, cast, excerpt, settle, to_f64, to_number};
+use crate::expr::{Context, Expr, cast};
+use crate::scalar::message::excerpt;
+use crate::scalar::number::{settle, to_f64, to_number};
 use crate::spatial::{Crs, Shape, WGS84, ewkb};
 
 /// Longer runs of digits are identifiers, and too long for arithmetic on decimals.

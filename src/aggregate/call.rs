@@ -8,7 +8,8 @@ use jiff::tz::TimeZone;
 use super::argument::{Argument, Role, require_condition};
 use super::rank::{End, MAX_TOP_K};
 use super::recent::MOST_LAG;
-use crate::expr::{AggregateCall, Context, Expr, Scope, Syntax, to_f64};
+use crate::expr::{AggregateCall, Context, Expr, Scope, Syntax};
+use crate::scalar::number::to_f64;
 
 pub(super) enum Function {
     Count,

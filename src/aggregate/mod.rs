@@ -29,7 +29,8 @@ use self::rank::End;
 use self::scope::GroupScope;
 pub use self::state::State;
 pub use self::stored::Stored;
-use crate::expr::{Context, Expr, Item, Scope, Syntax, settle};
+use crate::expr::{Context, Expr, Item, Scope, Syntax};
+use crate::scalar::number::settle;
 
 /// A compiled list of aggregates, with its `having`. Each row of results has [`width`](Self::width) states.
 pub struct Aggregates {

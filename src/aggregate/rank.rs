@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use hexline_api::{Result, Row, Value, Values};
 
 use super::state::{check_bytes, heap_of};
-use crate::expr::{compare, to_number};
+use crate::expr::compare;
+use crate::scalar::number::to_number;
 
 pub(super) const MAX_TOP_K: usize = 10_000;
 

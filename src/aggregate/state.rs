@@ -13,7 +13,7 @@ use super::rank::{Extreme, Top, strict_rank};
 use super::recent::Recent;
 use super::sequence::Sequence;
 use super::sum::Sum;
-use crate::expr::settle;
+use crate::scalar::number::settle;
 
 /// Limits on a state that keeps values. It is written whole each time its row changes.
 const MAX_VALUES: usize = 1_000_000;

@@ -13,7 +13,7 @@ use super::recent::Recent;
 use super::sequence::Sequence;
 use super::state::{Form, State};
 use super::sum::Sum;
-use crate::expr::to_f64;
+use crate::scalar::number::to_f64;
 
 const VERSION: u8 = 1;
 

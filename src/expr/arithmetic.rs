@@ -3,9 +3,9 @@
 use hexline_api::{Arena, Error, Result, Type, Value};
 use rust_decimal::{Decimal, RoundingStrategy};
 
-use super::message::{excerpt, out_of_range};
-use super::number::{MAX_DIGITS, decimal_value, to_decimal, to_f64, to_number, too_many_digits};
 use super::{calendar, interval};
+use crate::scalar::message::{excerpt, out_of_range};
+use crate::scalar::number::{MAX_DIGITS, decimal_value, to_decimal, to_f64, to_number, too_many_digits};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Operator {

@@ -6,8 +6,8 @@ use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 use rust_decimal::Decimal;
 
-use super::message::shorten;
-use super::number::print;
+use crate::scalar::message::shorten;
+use crate::scalar::number::print;
 use crate::time::{TimeFormat, TimeReader};
 
 const EPOCH: Date = Date::constant(1970, 1, 1);

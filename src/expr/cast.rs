@@ -8,9 +8,9 @@ use rust_decimal::RoundingStrategy::MidpointAwayFromZero;
 use serde::de::IgnoredAny;
 
 use super::function::to_geometry;
-use super::message::{excerpt, out_of_range, unreadable};
-use super::number::{decimal_value, print, rescale, to_decimal, to_f64, to_number};
 use super::{calendar, interval};
+use crate::scalar::message::{excerpt, out_of_range, unreadable};
+use crate::scalar::number::{decimal_value, print, rescale, to_decimal, to_f64, to_number};
 
 /// A type as a cast names it, which may be narrower than a [`Type`].
 #[derive(Clone, Debug, PartialEq)]

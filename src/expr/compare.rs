@@ -6,8 +6,8 @@ use hexline_api::{Arena, Error, MICROS_PER_DAY, Result, Type, Value};
 use jiff::tz::TimeZone;
 
 use super::cast::cast;
-use super::message::excerpt;
-use super::number::{Scratch, is_number, read_number, to_f64, to_number};
+use crate::scalar::message::excerpt;
+use crate::scalar::number::{Scratch, is_number, read_number, to_f64, to_number};
 
 /// From here on, not every integer is a double.
 const EXACT_INTEGERS: u64 = 1 << 53;

@@ -6,11 +6,11 @@ use jiff::tz::TimeZone;
 use super::cast::Target;
 use super::compare::Comparison;
 use super::eval::{Constant, Expr, Op, Unary};
-use super::message::shorten;
-use super::number::{decimal_value, read_number, to_decimal};
 use super::pattern::{Search, regex};
 use super::syntax::{Form, Syntax};
 use super::{Context, Scope, Slot, function};
+use crate::scalar::message::shorten;
+use crate::scalar::number::{decimal_value, read_number, to_decimal};
 
 impl Syntax {
     /// `zone` plays the part of PostgreSQL's session time zone.

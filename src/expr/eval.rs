@@ -12,9 +12,9 @@ use super::calendar::{self, Unit};
 use super::cast::{Target, to_bool, to_text, to_timestamp};
 use super::compare::{Test, compare};
 use super::function::{Arguments, Body, MAX_ARGUMENTS};
-use super::message::shorten;
-use super::number::{decimal_value, to_number};
 use super::pattern::Search;
+use crate::scalar::message::shorten;
+use crate::scalar::number::{decimal_value, to_number};
 
 #[derive(Clone, Debug)]
 pub struct Expr {

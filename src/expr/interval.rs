@@ -3,7 +3,7 @@
 use hexline_api::{Error, Result, Value};
 use jiff::{Span, SpanRelativeTo};
 
-use super::message::excerpt;
+use crate::scalar::message::excerpt;
 
 const UNITS: &[(&[&str], i64)] = &[
     (&["us", "usec", "usecs", "microsecond", "microseconds"], 1),

@@ -10,10 +10,10 @@ use sqlparser::ast::{
 use super::arithmetic::Operator;
 use super::cast::Target;
 use super::compare::Comparison;
-use super::message::shorten;
-use super::number::MAX_DIGITS;
 use super::syntax::{AggregateCall, Form, Syntax, is_reserved};
 use super::{AGGREGATES, function};
+use crate::scalar::message::shorten;
+use crate::scalar::number::MAX_DIGITS;
 
 /// Everything that walks a [`Syntax`] or an `Expr` recurses, and relies on this.
 pub(super) const MAX_DEPTH: usize = 100;

@@ -10,8 +10,6 @@ mod eval;
 mod function;
 mod interval;
 mod lower;
-mod message;
-mod number;
 mod parse;
 mod pattern;
 mod syntax;
@@ -24,8 +22,6 @@ use hexline_api::{Arena, Error, Path, Result, Type, Value};
 pub use cast::cast;
 pub use compare::compare;
 pub use eval::Expr;
-pub use message::excerpt;
-pub use number::{settle, to_f64, to_number};
 pub use parse::Item;
 pub use syntax::{AggregateCall, Syntax};
 

@@ -10,8 +10,8 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer};
 
 use super::lower::{MAX_DEPTH, Within, lower, too_deep};
-use super::message::shorten;
 use super::syntax::{Form, Syntax, is_reserved};
+use crate::scalar::message::shorten;
 
 const MAX_BYTES: usize = 64 * 1024;
 /// Of names and operators in one expression. sqlparser builds `a + b + …` as deep as it is long.

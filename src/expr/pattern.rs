@@ -5,7 +5,7 @@ use hexline_api::{Arena, Error, Result, Value};
 use regex::{Regex, RegexBuilder};
 
 use super::function::check_length;
-use super::message::excerpt;
+use crate::scalar::message::excerpt;
 
 pub(super) fn like(text: &str, pattern: &str, escape: &str) -> Result<bool> {
     let mut characters = escape.chars();

@@ -7,7 +7,7 @@ use hexline_api::{AggregatePlugin, Path, Step};
 use super::arithmetic::Operator;
 use super::cast::Target;
 use super::compare::Comparison;
-use super::message::write_joined;
+use crate::scalar::message::write_joined;
 
 /// Words that are a field's name only in double quotes.
 const RESERVED: &str = "and or not is in like ilike between when then else as select distinct null true false \

@@ -5,6 +5,7 @@ use hexline_api::{ErrorKind, Step};
 use jiff::tz::TimeZone;
 
 use super::*;
+use crate::scalar::number::settle;
 
 /// Gives slots in the order in which things are first read.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use super::cast::Target;
 use super::compare::{Comparison, Mismatch, Test};
 use super::compile::Builder;
 use super::eval::{Expr, Op, Unary};
-use super::message::shorten;
+use crate::scalar::message::shorten;
 
 fn is_numeric(kind: &Type) -> bool {
     matches!(kind, Type::Int | Type::Float | Type::Decimal)

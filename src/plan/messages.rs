@@ -8,7 +8,8 @@ use hexline_api::{
 };
 
 use super::{Fields, Stages, Work, keys};
-use crate::expr::{Context, Expr, Scope, Slot, Syntax, settle};
+use crate::expr::{Context, Expr, Scope, Slot, Syntax};
+use crate::scalar::number::settle;
 
 pub struct Messages {
     pub output: Arc<dyn Output>,

@@ -29,7 +29,6 @@ use std::time::Duration;
 use hexline_api::{Config, Converter, Error, Fault, Input, Output, Settings};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::spatial::RegionSource;
 pub use aggregation::Aggregation;
 pub use declared::{Declared, Definition};
 pub use document::{config_from_bytes, config_from_json, json_from_bytes, named};
@@ -39,7 +38,7 @@ pub use holding::{AsOf, FeaturesToRead, Holding, Join, JoinMode, Joined, Lookup,
 pub use messages::{Destination, Messages};
 pub use plugins::Plugins;
 pub use projection::{FoundKey, Projection, WriteMode};
-pub use stages::Stages;
+pub use stages::{Location, LocationSource, RegionSource, Stages};
 pub use table::{Dialect, TableTarget};
 pub use timeline::{Timeline, TimelineOutput};
 pub use timing::Timing;

@@ -1,6 +1,5 @@
 //! `POST /connectors/{name}/records`: the way into an `HttpPush`.
 
-use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -54,9 +53,9 @@ pub async fn push(State(worker): State<Arc<Worker>>, Path(name): Path<String>, b
 /// Waits until the connector takes records, or says why it will not.
 async fn open_inbox(worker: &Worker, name: &str) -> Reply<Result<Arc<HttpPush>, String>> {
     loop {
-        match worker.input(name).map(|input| (input as Arc<dyn Any + Send + Sync>).downcast::<HttpPush>()) {
+        match worker.inbox(name) {
             Some(Ok(inbox)) if inbox.is_open() => return Ok(Ok(inbox)),
-            Some(Err(_)) => return Ok(Err("takes no pushed records, since its source is not HttpPush.".into())),
+            Some(Err(cause)) => return Ok(Err(cause.to_string())),
             _ => {}
         }
         let overview = worker.overview(name).await?;

@@ -8,8 +8,8 @@ use hexline_api::{Error, Result, Value, loosely_equal};
 use hexline_postgres::{Database, TableName};
 
 use super::Host;
-use crate::plan::Plan;
-use crate::spatial::{Crs, Feature, Region, RegionSource, Regions, Shape, read_features};
+use crate::plan::{Plan, RegionSource};
+use crate::spatial::{Crs, Feature, Region, Regions, Shape, read_features};
 
 /// Of the file, or of the table's geometries. With their index they take up to six times as much memory.
 const MOST_MEBIBYTES: u64 = 512;

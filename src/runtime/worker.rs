@@ -7,11 +7,13 @@ mod overview;
 mod planning;
 mod reading;
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hexline_api::{Config, Error, ErrorKind, Fault, Result};
+use hexline_http::HttpPush;
 use hexline_postgres::Transaction;
 use parking_lot::Mutex;
 
@@ -210,8 +212,10 @@ impl Worker {
         self.hosted.lock().keys().cloned().collect()
     }
 
-    pub fn input(&self, name: &str) -> Option<Arc<dyn hexline_api::Input>> {
-        Some(Arc::clone(&self.hosted.lock().get(name)?.plan.as_ref()?.input))
+    /// `None` until the connector is planned here, and an error if its source is another.
+    pub fn inbox(&self, name: &str) -> Option<Result<Arc<HttpPush>>> {
+        let input: Arc<dyn Any + Send + Sync> = self.hosted.lock().get(name)?.plan.as_ref()?.input.clone();
+        Some(input.downcast().map_err(|_| Error::config("takes no pushed records, since its source is not HttpPush.")))
     }
 
     pub async fn refresh(&self) {

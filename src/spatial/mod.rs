@@ -6,7 +6,6 @@ mod features;
 mod globe;
 mod grid;
 mod length;
-mod location;
 mod measure;
 mod outline;
 mod pair;
@@ -21,7 +20,6 @@ pub use features::{Feature, Features, SharedFeatures, read_features, single_poin
 pub use globe::{circle, short_way};
 pub use grid::{Cell, Grid, Lattice, Levels, Pyramid};
 pub use length::{in_metres, parse_metres, parse_radius};
-pub use location::{Location, LocationSource, RegionSource};
 pub use pair::Pair;
 pub use point::{coordinates, on_earth};
 pub use regions::{Region, Regions};

@@ -4,7 +4,8 @@ use geo::Coord;
 use hexline_api::{Error, Result, Value};
 
 use super::Crs;
-use crate::expr::{excerpt, to_f64};
+use crate::scalar::message::excerpt;
+use crate::scalar::number::to_f64;
 
 /// The two numbers as they are given; `None` when the record has no location.
 #[inline]

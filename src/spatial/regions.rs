@@ -8,7 +8,7 @@ use rstar::{AABB, RTree};
 
 use super::part::Part;
 use super::{Cell, Feature};
-use crate::expr::excerpt;
+use crate::scalar::message::excerpt;
 
 /// With the group's values, an id has to fit in an entry of the table's index.
 const LONGEST_ID: usize = 500;

@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
 
 use super::{Cause, OUT_OF_RANGE, Written};
-use crate::digits::last_digits;
+use crate::scalar::digits::last_digits;
 
 const BILLION: u32 = 1_000_000_000;
 

@@ -74,16 +74,13 @@ fn requests() -> Vec<(&'static str, String, u16)> {
 fn records() -> Vec<(String, usize, Value, &'static str)> {
     let line = |value: String| format!("{{\"n\":{value}}}\n");
     let wide = Value::from_iter((0..100_000).map(|column| (format!("c{column}"), column)));
-    let nested = (0..40).fold(
-        json!({"type": "Point", "coordinates": [0, 0]}),
-        |inner, _| json!({"type": "GeometryCollection", "geometries": [inner]}),
-    );
+    let nested = format!("\"{}POINT(0 0){}\"", "GEOMETRYCOLLECTION(".repeat(50_000), ")".repeat(50_000));
     let long = line(format!("\"{}\"", "x".repeat(MEBIBYTE)));
     vec![
         // One record that unpacks to a gigabyte.
         (format!("{{\"n\":\"{}", "x".repeat(MEBIBYTE)), 1024, json!({}), "16 M"),
         (line("[".repeat(MEBIBYTE) + &"]".repeat(MEBIBYTE)), 1, json!({}), "nest"),
-        (line(nested.to_string()), 1, json!({"location.geometry": "n"}), "nest"),
+        (line(nested), 1, json!({"location.geometry": "n"}), "nest"),
         (long.clone(), 1, json!({"group.by": "n"}), "2600 bytes"),
         (long, 1, json!({"dedupe.by": "n"}), "1200 bytes"),
         (line(format!("[{}0]", "0,".repeat(MEBIBYTE))), 1, json!({"unnest": "n AS item"}), "items"),

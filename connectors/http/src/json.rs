@@ -30,7 +30,7 @@ pub fn scalar(json: &str) -> Option<String> {
 /// A GeoJSON feature becomes its properties, with `geometry` and `id` beside them. Of two fields with one name, the
 /// feature's geometry keeps it, else the property; the other gets `_2`. Any other record stays as it is.
 pub fn flatten(record: &str, keeps_properties: bool) -> Cow<'_, str> {
-    let feature = record.contains("\"Feature\"").then(|| Object::parse(record)).flatten();
+    let feature = record.contains("\"geometry\"").then(|| Object::parse(record)).flatten();
     let Some(feature) = feature.filter(|it| it.is("Feature") && it.member("geometry").is_some()) else {
         return Cow::Borrowed(record);
     };
@@ -89,7 +89,7 @@ impl<'a> Object<'a> {
     }
 
     fn is(&self, kind: &str) -> bool {
-        self.member("type").and_then(scalar).is_some_and(|it| it == kind)
+        self.member("type").and_then(scalar).is_some_and(|it| it.eq_ignore_ascii_case(kind))
     }
 }
 

@@ -2,15 +2,12 @@
 
 mod storms;
 
-use std::any::Any;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
 use hexline_api::{Error, Result};
-use hexline_http::HttpPush;
 use hexline_postgres::PrivateServer;
 use jiff::{SignedDuration, Timestamp};
 
@@ -61,8 +58,7 @@ async fn push_until_now(worker: &Worker, pushed_until: &mut Timestamp) -> Result
     let now = Timestamp::now();
     *pushed_until = (now - HISTORY).max(*pushed_until);
     while *pushed_until < now {
-        let inbox =
-            worker.input(NAME).and_then(|input| (input as Arc<dyn Any + Send + Sync>).downcast::<HttpPush>().ok());
+        let inbox = worker.inbox(NAME).transpose()?;
         let until = now.min(*pushed_until + LONGEST_PUSH);
         match inbox.filter(|inbox| inbox.is_open()) {
             Some(inbox) if inbox.offer(storms::strikes(*pushed_until, until).as_bytes())?.is_committed().await => {

@@ -8,7 +8,7 @@ use hexline_api::{Error, Result};
 
 use super::stops::Stops;
 use super::token::Span;
-use crate::digits::after_digits;
+use crate::scalar::digits::after_digits;
 
 /// Nesting this deep is refused, as by serde_json. It also bounds the recursion.
 const DEPTH_LIMIT: u32 = 128;

@@ -3,7 +3,7 @@
 use hexline_api::{Arena, Error, Result, Value};
 use memchr::memchr;
 
-use crate::digits::{after_digits, last_digits};
+use crate::scalar::digits::{after_digits, last_digits};
 
 /// The place of a key or a value in its text, quotes included. The default stands for an absent one.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -8,7 +8,7 @@ use super::Rule::{Gives, Special};
 use super::{Arguments, Body, Function, function};
 use crate::expr::compile::Builder;
 use crate::expr::eval::{Expr, Op};
-use crate::expr::number::{print, to_f64};
+use crate::scalar::number::{print, to_f64};
 use crate::spatial::{Crs, Pair, Shape, WGS84, ewkb, on_earth};
 
 pub(super) static FUNCTIONS: &[Function] = &[

@@ -10,9 +10,9 @@ use super::{Arguments, Body, Function, function};
 use crate::expr::arithmetic::{Operator, negate};
 use crate::expr::compile::Builder;
 use crate::expr::eval::{Expr, Op};
-use crate::expr::message::excerpt;
-use crate::expr::number::{decimal_value, rescale, to_decimal, to_f64};
 use crate::expr::{calendar, compare, interval};
+use crate::scalar::message::excerpt;
+use crate::scalar::number::{decimal_value, rescale, to_decimal, to_f64};
 
 pub(super) static FUNCTIONS: &[Function] = &[
     function("abs", 1..=1, Special(compile_abs)),

@@ -14,7 +14,7 @@ use super::AGGREGATES;
 use super::cast::{to_int, to_text};
 use super::compile::Builder;
 use super::eval::{Expr, Op};
-use super::message::shorten;
+use crate::scalar::message::shorten;
 
 pub(super) use geometry::to_geometry;
 pub(super) use text::{check_length, concatenate, like};

@@ -10,9 +10,9 @@ use crate::expr::{Expr, Syntax};
 use crate::plan::aggregation::check_names;
 use crate::plan::plugins::configure;
 use crate::plan::stages::{forbid, region_source, require};
-use crate::plan::{Declared, Fields, Plugins, Stages, keys};
+use crate::plan::{Declared, Fields, Plugins, RegionSource, Stages, keys};
 use crate::process::{Dedupe, Geofence};
-use crate::spatial::{RegionSource, SharedFeatures};
+use crate::spatial::SharedFeatures;
 
 pub const GEOFENCE: &str = "geofence";
 

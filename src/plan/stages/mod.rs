@@ -1,15 +1,17 @@
 //! The stages that every record passes: time, location, filter and grid.
 
+mod location;
 mod place;
 
 use hexline_api::{Error, Input, Key, Settings, Type};
 use jiff::tz::TimeZone;
 
+pub use self::location::{Location, LocationSource, RegionSource};
 pub(super) use self::place::region_source;
 use self::place::{RegionsToRead, plan_grid, plan_location};
 use super::{Fields, Part, keys};
 use crate::expr::{Expr, Scope, Syntax};
-use crate::spatial::{Crs, Grid, Location, LocationSource};
+use crate::spatial::{Crs, Grid};
 use crate::time::{TimeFormat, TimeReader, parse_zone};
 
 pub struct Stages {

@@ -7,10 +7,8 @@ use hexline_postgres::TableName;
 use jiff::tz::TimeZone;
 
 use super::{expression, forbid, require};
-use crate::plan::{Fields, Part, keys};
-use crate::spatial::{
-    Crs, Grid, Lattice, Levels, Location, LocationSource, Pyramid, RegionSource, Regions, in_metres, parse_radius,
-};
+use crate::plan::{Fields, Location, LocationSource, Part, RegionSource, keys};
+use crate::spatial::{Crs, Grid, Lattice, Levels, Pyramid, Regions, in_metres, parse_radius};
 
 const GRID_KEYS: [Key; 7] = [
     keys::GRID_RADIUS,

@@ -6,10 +6,10 @@ use hexline_api::{Packer, Result, Value};
 use hexline_postgres::{Database, DatabaseUrl};
 
 use super::step::Pairing;
-use crate::plan::{FeaturesToRead, Holding, Join};
+use crate::plan::{FeaturesToRead, Holding, Join, RegionSource};
 use crate::runtime::pipeline::{Cohort, Moving};
 use crate::runtime::regions;
-use crate::spatial::{Features, RegionSource, single_point};
+use crate::spatial::{Features, single_point};
 
 pub struct FeatureReader<'p> {
     database: Database,

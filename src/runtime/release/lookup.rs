@@ -134,9 +134,10 @@ fn objects(json: &str) -> Answer {
     let array = if json.starts_with('[') { json.to_owned() } else { format!("[{json}]") };
     let object = |item| match item {
         Value::Struct(fields) => Ok(fields.to_row()),
-        other => {
-            Err(Error::record(format!("the server answered {}, which is no JSON object.", crate::expr::excerpt(other))))
-        }
+        other => Err(Error::record(format!(
+            "the server answered {}, which is no JSON object.",
+            crate::scalar::message::excerpt(other)
+        ))),
     };
     let items = items(Value::Json(&array), &arena).map_err(|error| error.at("the server's answer"))?;
     items.filter(|item| !item.is_null()).map(object).collect()

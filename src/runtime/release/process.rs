@@ -7,10 +7,10 @@ use hexline_api::{Result, Row, Value, Values};
 use hexline_postgres::Transaction;
 
 use super::made::Made;
-use crate::expr::settle;
 use crate::join::key_bytes;
 use crate::plan::Processing;
 use crate::runtime::pipeline::{Cohort, Moving};
+use crate::scalar::number::settle;
 use crate::store::holding::{Kept, Shelves, Tally, shelf};
 
 pub struct Process<'r, 'p> {

@@ -16,7 +16,7 @@ use super::pair::metres_between;
 use super::part::Part;
 use super::regions::add_polygons;
 use super::{Cell, Crs, Shape};
-use crate::expr::excerpt;
+use crate::scalar::message::excerpt;
 
 /// The least length of a degree of latitude, and so of longitude at the equator too.
 const METRES_PER_DEGREE: f64 = 110_500.0;

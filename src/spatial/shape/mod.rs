@@ -11,7 +11,7 @@ use hexline_api::{Error, Result, Value};
 pub use self::geojson::{GeoJson, NamedCrs};
 pub use self::wkb::ewkb;
 use super::{Crs, on_earth};
-use crate::expr::excerpt;
+use crate::scalar::message::excerpt;
 
 /// Of collections within collections.
 const MOST_DEPTH: usize = 32;
@@ -107,7 +107,10 @@ fn from_wkt(text: &str) -> Result<Option<Shape>> {
     let mut depth = 0;
     for (at, byte) in text.bytes().enumerate() {
         depth += isize::from(byte == b'(') - isize::from(byte == b')');
-        if depth > MOST_DEPTH as isize || byte == b')' && depth == 0 && at + 1 < text.len() {
+        if depth > MOST_DEPTH as isize {
+            return Err(Error::record(format!("it is nested more than {MOST_DEPTH} levels deep")));
+        }
+        if byte == b')' && depth == 0 && at + 1 < text.len() {
             return Err(Error::record("its brackets do not enclose one geometry"));
         }
     }

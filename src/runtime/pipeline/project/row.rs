@@ -9,8 +9,9 @@ use smallvec::SmallVec;
 use super::shapes::{Outline, Shapes};
 use super::{Decoders, Fate, Fields, Passing};
 use crate::convert::check_storable;
-use crate::expr::{excerpt, settle};
 use crate::plan::{FoundKey, Projection, TableTarget};
+use crate::scalar::message::excerpt;
+use crate::scalar::number::settle;
 use crate::store::Rows;
 
 #[derive(Clone, Copy)]

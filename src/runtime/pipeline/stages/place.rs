@@ -3,10 +3,10 @@
 use geo::{Coord, Geometry, Point};
 use hexline_api::{Error, Result, Value};
 
-use crate::expr::to_f64;
-use crate::plan::{Part, slot};
+use crate::plan::{Location, LocationSource, Part, slot};
 use crate::runtime::pipeline::{Fate, Folding, Last, Line, Passing};
-use crate::spatial::{Cell, Location, LocationSource, Shape, Share, WGS84, circle, coordinates, ewkb, on_earth};
+use crate::scalar::number::to_f64;
+use crate::spatial::{Cell, Shape, Share, WGS84, circle, coordinates, ewkb, on_earth};
 
 pub(super) enum Place {
     /// The record lacks the location that the config asks for.

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::message::{excerpt, unreadable};
 
 /// The digits that a [`Decimal`] can always hold.
-pub(super) const MAX_DIGITS: u32 = 28;
+pub const MAX_DIGITS: u32 = 28;
 
 /// `Int`, `Float`, `Decimal` or `Null`. Text is read; blank text is NULL, as an empty cell is.
 #[inline]
@@ -58,11 +58,11 @@ pub fn settle(value: Value<'_>) -> Value<'_> {
     number.filter(|number| Scratch::of(number).as_str() == text).unwrap_or(Value::Text(text))
 }
 
-pub(super) fn is_number(value: Value<'_>) -> bool {
+pub fn is_number(value: Value<'_>) -> bool {
     matches!(value, Value::Int(_) | Value::Float(_) | Value::Decimal(_))
 }
 
-pub(super) fn read_number(text: &str) -> Option<Value<'_>> {
+pub fn read_number(text: &str) -> Option<Value<'_>> {
     let text = text.trim_ascii();
     if let Ok(number) = text.parse() {
         return Some(Value::Int(number));
@@ -81,7 +81,7 @@ fn read_float(text: &str) -> Option<f64> {
 }
 
 /// The exact form of a value that is not NULL.
-pub(super) fn to_decimal(value: Value<'_>) -> Result<Decimal> {
+pub fn to_decimal(value: Value<'_>) -> Result<Decimal> {
     let read = |text: &str| {
         let decimal = if text.contains(['e', 'E']) { Decimal::from_scientific(text) } else { text.parse() };
         decimal.map_err(|_| too_many_digits(excerpt(value)))
@@ -104,11 +104,11 @@ pub(super) fn to_decimal(value: Value<'_>) -> Result<Decimal> {
 }
 
 #[cold]
-pub(super) fn too_many_digits(what: impl fmt::Display) -> Error {
+pub fn too_many_digits(what: impl fmt::Display) -> Error {
     Error::record(format!("{what} does not fit the {MAX_DIGITS} digits of numeric. Use double precision."))
 }
 
-pub(super) fn decimal_value(mut number: Decimal, arena: &Arena) -> Value<'_> {
+pub fn decimal_value(mut number: Decimal, arena: &Arena) -> Value<'_> {
     if number.is_zero() {
         number.set_sign_positive(true);
     }
@@ -116,7 +116,7 @@ pub(super) fn decimal_value(mut number: Decimal, arena: &Arena) -> Value<'_> {
 }
 
 /// The number with exactly `scale` digits after the point. A negative scale rounds to tens, hundreds and so on.
-pub(super) fn rescale(number: Decimal, scale: i64, strategy: RoundingStrategy) -> Result<Decimal> {
+pub fn rescale(number: Decimal, scale: i64, strategy: RoundingStrategy) -> Result<Decimal> {
     let places = u32::try_from(scale.unsigned_abs()).ok().filter(|places| *places <= MAX_DIGITS);
     let rescaled = places.and_then(|places| {
         if scale < 0 {
@@ -130,21 +130,21 @@ pub(super) fn rescale(number: Decimal, scale: i64, strategy: RoundingStrategy) -
     rescaled.ok_or_else(|| too_many_digits(format_args!("{number} with {scale} places")))
 }
 
-pub(super) fn print(item: impl fmt::Display, arena: &Arena) -> &str {
+pub fn print(item: impl fmt::Display, arena: &Arena) -> &str {
     bumpalo::format!(in arena, "{}", item).into_bump_str()
 }
 
 /// Short text that stays off the heap.
-pub(super) struct Scratch(SmallVec<[u8; 64]>);
+pub struct Scratch(SmallVec<[u8; 64]>);
 
 impl Scratch {
-    pub(super) fn of(item: impl fmt::Display) -> Self {
+    pub fn of(item: impl fmt::Display) -> Self {
         let mut scratch = Scratch(SmallVec::new());
         write!(scratch, "{item}").expect("writing to memory cannot fail");
         scratch
     }
 
-    pub(super) fn as_str(&self) -> &str {
+    pub fn as_str(&self) -> &str {
         str::from_utf8(&self.0).expect("only whole strings were written")
     }
 }

@@ -13,7 +13,7 @@ pub fn excerpt(value: Value<'_>) -> impl Display {
     }
 }
 
-pub(super) fn shorten(whole: impl Display, chars: usize) -> String {
+pub fn shorten(whole: impl Display, chars: usize) -> String {
     let mut text = whole.to_string();
     if let Some((end, _)) = text.char_indices().nth(chars) {
         text.replace_range(end.., "…");
@@ -23,7 +23,7 @@ pub(super) fn shorten(whole: impl Display, chars: usize) -> String {
 
 /// The error for a value that does not read as `wanted`.
 #[cold]
-pub(super) fn unreadable(value: Value<'_>, wanted: impl Display) -> Error {
+pub fn unreadable(value: Value<'_>, wanted: impl Display) -> Error {
     let fix = match value {
         Value::Text(_) | Value::Untyped(_) => "Correct it, or make it NULL with nullif() or CASE",
         _ => "Check that this is the right field, or cast it",
@@ -32,12 +32,12 @@ pub(super) fn unreadable(value: Value<'_>, wanted: impl Display) -> Error {
 }
 
 #[cold]
-pub(super) fn out_of_range(what: impl Display, kind: impl Display) -> Error {
+pub fn out_of_range(what: impl Display, kind: impl Display) -> Error {
     Error::record(format!("{what} is out of range for {kind}. Use a wider type, or leave such values out with CASE."))
 }
 
 /// Writes `items` with `separator` between them.
-pub(super) fn write_joined(
+pub fn write_joined(
     f: &mut fmt::Formatter<'_>,
     items: impl IntoIterator<Item = impl Display>,
     separator: &str,

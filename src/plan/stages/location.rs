@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::Crs;
 use crate::expr::Expr;
+use crate::spatial::Crs;
 
 pub struct Location {
     pub source: LocationSource,
