@@ -67,6 +67,7 @@ impl Providers {
 
     pub fn resolve(&self, config: &Config) -> Result<Resolved, Vec<Fault>> {
         let (mut resolved, mut faults) = (Resolved { config: config.clone(), provided: Vec::new() }, Vec::new());
+        let is_http_source = config.get("connector.class").is_some_and(|it| it.to_lowercase().contains("httpsource"));
         for (key, value) in config.iter().filter(|(_, value)| value.contains("${")) {
             let replaced = REFERENCE.replace_all(value, |reference: &Captures| {
                 match self.look_up(reference) {
@@ -79,7 +80,8 @@ impl Providers {
                 }
                 reference[0].to_owned()
             });
-            let query = replaced.split_once('?').filter(|_| key.ends_with("http.url")).map(|(_, query)| query);
+            let is_feed = key.ends_with("source.http.url") || key == "http.url" && is_http_source;
+            let query = replaced.split_once('?').filter(|_| is_feed).map(|(_, query)| query);
             if query.is_some_and(|query| !value.ends_with(query)) {
                 let message =
                     "a URL's query is stored with the offsets, so a provider cannot give it. Use http.param.<name>.";

@@ -74,7 +74,7 @@ impl Retry<'_> {
             Err(Refusal::Failed(error)) if error.kind() != ErrorKind::Record || refusal.is_some() => Err(error),
             Err(Refusal::Failed(error)) if letters.len() == 1 => self.commit(letters, Some(&error)),
             Err(Refusal::Failed(_)) => {
-                // Of two letters with one key only the first to be written counts, so the newer goes first.
+                // As with pages, the newer go first.
                 let (older, newer) = letters.split_at(letters.len() / 2);
                 let mut counters = self.commit(newer, None)?;
                 counters += self.commit(older, None)?;

@@ -130,6 +130,26 @@ fn a_retry_replaces_an_older_value_of_its_key_and_never_a_newer_one() {
 }
 
 #[test]
+fn of_two_letters_with_one_key_on_two_pages_the_newer_wins() {
+    let (site, topic) = (Site::new(), Topic::new(1));
+    site.sql("CREATE TABLE results (k bigint PRIMARY KEY, n bigint CONSTRAINT small CHECK (n < 3))");
+    topic.send_to(0, [8, 9].map(|n| json!({"k": 1, "n": n})));
+    let worker = site.serve();
+    worker.create(&tolerant(
+        &site,
+        &topic,
+        json!({"insert.mode": "upsert", "pk.mode": "record_value", "pk.fields": "k"}),
+    ));
+    worker.wait_until_read(&site.name, 2);
+    site.sql("ALTER TABLE results DROP CONSTRAINT small");
+
+    let path = format!("/connectors/{}/dead-letters/retry?limit=1", site.name);
+    let next = ask(&worker, "POST", &path).1["next"].take();
+    assert_eq!(ask(&worker, "POST", &format!("{path}&after={next}")).1["counters"]["bad"], 1);
+    assert_eq!(site.sql("SELECT n FROM results"), ["9"]);
+}
+
+#[test]
 fn a_retry_brings_no_deleted_row_back_nor_guesses_at_a_typed_row() {
     let (site, topic) = (Site::new(), Topic::new(1));
     let worker = site.serve();

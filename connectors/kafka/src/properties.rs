@@ -101,7 +101,10 @@ impl Properties {
         }
         if properties.logs_in_where(&workers) {
             properties = lent.into_iter().fold(properties, |all, (name, value)| all.with_default(&name, value));
-        } else if properties.uses_sasl() && lent.iter().any(|(name, _)| properties.get(name).is_none()) {
+        } else if properties.uses_sasl()
+            && !lent.is_empty()
+            && LOGIN_SECRETS.iter().all(|name| properties.get(name).is_none())
+        {
             fault(
                 BROKERS,
                 "the worker's password is sent only where the worker's config says. Give the connector a login of \

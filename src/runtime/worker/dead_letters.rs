@@ -28,8 +28,11 @@ impl Worker {
         let store = self.host.store_of(&plan)?;
         let epoch = store.epoch_of(&running).await?;
         let epoch = epoch.ok_or_else(|| Error::config("The connector has not started with this config. Resume it."))?;
-        let query = LetterQuery { after, kind: Some("bad"), limit, is_newest_first: false };
-        let (LetterPage { letters, next }, host) = (store.dead_letters(name, &query).await?, Arc::clone(&self.host));
+        // A letter that is written makes its row newer than all other letters of its key, so the newest must go first.
+        let query = LetterQuery { after, kind: Some("bad"), limit, is_newest_first: true };
+        let (LetterPage { mut letters, next }, host) =
+            (store.dead_letters(name, &query).await?, Arc::clone(&self.host));
+        letters.reverse();
         let outcome = tokio::task::spawn_blocking(move || retry::run(&host, &plan, epoch, letters)).await;
         Ok((outcome.map_err(Error::fatal)??, next))
     }

@@ -66,10 +66,11 @@ impl Brokers {
                 relay.mend();
             }
             Self::Own(nodes) => {
+                // The one that was lost before has come back amid the faults since. Two at once would stop all writes.
+                nodes.iter().for_each(Node::wait_until_up);
                 nodes[index].kill();
                 meanwhile();
                 nodes[index].launch();
-                nodes[index].wait_until_up();
             }
         }
     }
