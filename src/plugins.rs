@@ -101,7 +101,7 @@ mod tests {
             ("value.converter", "OwnConverter"),
             ("predicates", "p"),
             ("predicates.p.type", "OwnPredicate"),
-            ("predicates.p.pattern", "t"),
+            ("predicates.p.name", "h"),
         ]);
         let faults =
             |plugins| Planner { plugins, worker: Config::default() }.plan(&config, true).err().unwrap_or_default();
