@@ -20,6 +20,14 @@ fn retry(worker: &Worker, site: &Site) -> (u16, Value) {
     ask(worker, "POST", &format!("/connectors/{}/dead-letters/retry", site.name))
 }
 
+/// Each in a commit of its own, or only a key's last value would reach the table.
+fn send_in_turn(worker: &Worker, site: &Site, topic: &Topic, records: &[(i64, i64)]) {
+    for ((k, n), count) in records.iter().zip(1..) {
+        topic.send_to(0, [json!({"k": k, "n": n})]);
+        worker.wait_until_read(&site.name, count);
+    }
+}
+
 fn offsets(page: &Value) -> Value {
     page["dead_letters"].as_array().unwrap().iter().map(|letter| letter["offset"].clone()).collect()
 }
@@ -111,21 +119,19 @@ fn a_retried_record_joins_its_open_window_and_is_late_for_a_closed_one() {
 fn a_retry_replaces_an_older_value_of_its_key_and_never_a_newer_one() {
     let (site, topic) = (Site::new(), Topic::new(1));
     site.sql("CREATE TABLE results (k bigint PRIMARY KEY, n bigint CONSTRAINT small CHECK (n < 3))");
-    let records = [(1, 9), (1, 2), (2, 1), (2, 9), (3, 8), (3, 9), (4, 1), (4, 9), (5, 9)];
-    topic.send_to(0, records.map(|(k, n)| json!({"k": k, "n": n})));
     let worker = site.serve();
     let upsert = json!({"insert.mode": "upsert", "pk.mode": "record_value", "pk.fields": "k"});
     worker.create(&tolerant(&site, &topic, upsert));
-    worker.wait_until_read(&site.name, 9);
+    send_in_turn(&worker, &site, &topic, &[(1, 9), (1, 2), (2, 1), (2, 9), (3, 8), (3, 9), (4, 1), (4, 9), (5, 9)]);
     site.sql("ALTER TABLE results DROP CONSTRAINT small");
     // As after a restore into another server, where nothing tells which is newer.
     site.sql("UPDATE hexline.dead_letters SET server_id = 1 WHERE \"offset\" >= 7");
 
     assert_eq!(retry(&worker, &site).0, 200);
     assert_eq!(site.sql("SELECT k, n FROM results ORDER BY k"), ["1|2", "2|9", "3|9", "4|1", "5|9"]);
-    assert_eq!(site.sql(COUNTERS), ["9|7|0|2"]);
+    assert_eq!(site.sql(COUNTERS), ["9|6|0|3"]);
     let left = list(&worker, &site, "").1;
-    assert_eq!(offsets(&left), json!([0, 7]));
+    assert_eq!(offsets(&left), json!([0, 4, 7]));
     assert!(left["dead_letters"][0]["reason"].as_str().unwrap().contains("may be newer"), "{left}");
 }
 
@@ -133,14 +139,13 @@ fn a_retry_replaces_an_older_value_of_its_key_and_never_a_newer_one() {
 fn of_two_letters_with_one_key_on_two_pages_the_newer_wins() {
     let (site, topic) = (Site::new(), Topic::new(1));
     site.sql("CREATE TABLE results (k bigint PRIMARY KEY, n bigint CONSTRAINT small CHECK (n < 3))");
-    topic.send_to(0, [8, 9].map(|n| json!({"k": 1, "n": n})));
     let worker = site.serve();
     worker.create(&tolerant(
         &site,
         &topic,
         json!({"insert.mode": "upsert", "pk.mode": "record_value", "pk.fields": "k"}),
     ));
-    worker.wait_until_read(&site.name, 2);
+    send_in_turn(&worker, &site, &topic, &[(1, 8), (1, 9)]);
     site.sql("ALTER TABLE results DROP CONSTRAINT small");
 
     let path = format!("/connectors/{}/dead-letters/retry?limit=1", site.name);

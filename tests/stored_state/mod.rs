@@ -96,7 +96,7 @@ fn what_each_release_stored_goes_on_to_the_results_of_a_fresh_run() {
         assert_eq!(worker.status("pushed")["connector"]["state"], "PAUSED");
         call(&worker, "PUT", "pushed/resume", Value::Null);
         call(&worker, "POST", "pushed/records", json!({"v": 5}));
-        assert_eq!(site.sql("TABLE pushed"), ["8"]);
+        assert_eq!(site.sql("SELECT total FROM pushed"), ["8"]);
     }
 }
 

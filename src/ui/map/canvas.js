@@ -19,6 +19,8 @@ const PROTOCOL = 'hexline';
 export class Canvas {
   /** @type {Query | undefined} */
   #query;
+  /** @type {Query | undefined} The one that a tile last came for. */
+  #answered;
   #draws = 0;
   #colours = '';
   /** @type {unknown} */
@@ -85,7 +87,10 @@ export class Canvas {
   async #tile(name, url, signal) {
     try {
       const path = `${pathOf(name)}/tiles/${/\d+\/\d+\/\d+$/.exec(url)}`;
-      return { data: await (await call(path, { query: this.#query, signal })).arrayBuffer() };
+      const query = this.#query;
+      const data = await (await call(path, { query, signal })).arrayBuffer();
+      if (query === this.#query) this.#answered = query;
+      return { data };
     } catch (error) {
       if (signal.aborted) throw error;
       this.#failure = error;
@@ -105,6 +110,11 @@ export class Canvas {
     else this.#addLayers(tiles);
     await new Promise((resolve) => this.map.once('idle', resolve));
     this.#signal.throwIfAborted();
+  }
+
+  /** On a busy machine the map can be idle before it has asked for the new tiles. */
+  get hasOldTiles() {
+    return this.#answered !== this.#query;
   }
 
   /** @param {Bounds | undefined} bounds */
