@@ -58,7 +58,16 @@ impl Brokers {
         if let Self::Shared(relay) = self { relay.address.clone() } else { brokers() }
     }
 
+    /// A lost one comes back amid the faults that follow.
+    pub fn wait_until_all_up(&self) {
+        if let Self::Own(nodes) = self {
+            nodes.iter().for_each(Node::wait_until_up);
+        }
+    }
+
     pub fn lose(&mut self, index: usize, meanwhile: impl FnOnce()) {
+        // Two lost at once would stop all writes.
+        self.wait_until_all_up();
         match self {
             Self::Shared(relay) => {
                 relay.cut();
@@ -66,8 +75,6 @@ impl Brokers {
                 relay.mend();
             }
             Self::Own(nodes) => {
-                // The one that was lost before has come back amid the faults since. Two at once would stop all writes.
-                nodes.iter().for_each(Node::wait_until_up);
                 nodes[index].kill();
                 meanwhile();
                 nodes[index].launch();

@@ -112,6 +112,7 @@ impl Rig {
 
     /// Ends the load, and tells how the results differ from what SQL makes of the input topic.
     pub fn judge(mut self) -> Vec<String> {
+        self.brokers.wait_until_all_up();
         self.load.stop();
         self.wait_until_caught_up();
         let site = &self.site;
