@@ -15,7 +15,7 @@ use crate::wait;
 
 const MEBIBYTE: usize = 1 << 20;
 
-pub fn refusals(services: &Services) -> Result<Vec<(Figure, f64)>> {
+pub fn refusals(services: &Services, scale: f64) -> Result<Vec<(Figure, f64)>> {
     let database = services.new_database()?;
     let worker = Worker::start(services, &database)?;
     let mut times = Vec::new();
@@ -28,7 +28,7 @@ pub fn refusals(services: &Services) -> Result<Vec<(Figure, f64)>> {
     }
 
     let path = services.folder.join("past-a-limit.jsonl.gz");
-    for (number, (piece, copies, keys, words)) in records().into_iter().enumerate() {
+    for (number, (piece, copies, keys, words)) in records(scale).into_iter().enumerate() {
         let plain = path.with_extension("");
         fs::write(&plain, piece)?;
         ensure!(Command::new("gzip").arg("--force").arg(plain).status()?.success(), "gzip failed");
@@ -71,14 +71,14 @@ fn requests() -> Vec<(&'static str, String, u16)> {
 }
 
 /// A file's text as a piece and its number of copies, the keys of its connector, and words of the refusal.
-fn records() -> Vec<(String, usize, Value, &'static str)> {
+fn records(scale: f64) -> Vec<(String, usize, Value, &'static str)> {
     let line = |value: String| format!("{{\"n\":{value}}}\n");
     let wide = Value::from_iter((0..100_000).map(|column| (format!("c{column}"), column)));
     let nested = format!("\"{}POINT(0 0){}\"", "GEOMETRYCOLLECTION(".repeat(50_000), ")".repeat(50_000));
     let long = line(format!("\"{}\"", "x".repeat(MEBIBYTE)));
     vec![
-        // One record that unpacks to a gigabyte.
-        (format!("{{\"n\":\"{}", "x".repeat(MEBIBYTE)), 1024, json!({}), "16 M"),
+        // One record that unpacks to a gigabyte, at full scale.
+        (format!("{{\"n\":\"{}", "x".repeat(MEBIBYTE)), (1024.0 * scale).max(17.0) as usize, json!({}), "16 M"),
         (line("[".repeat(MEBIBYTE) + &"]".repeat(MEBIBYTE)), 1, json!({}), "nest"),
         (line(nested), 1, json!({"location.geometry": "n"}), "nest"),
         (long.clone(), 1, json!({"group.by": "n"}), "2600 bytes"),

@@ -69,6 +69,6 @@ fn measure(services: &Services, probe: Probe, options: &Options) -> Result<Vec<(
         Probe::Trickle => vec![(Figure::TrickleP99Ms, p99_ms(10, 20.0)?)],
         Probe::Flood => vec![(Figure::FloodP99Ms, p99_ms(50_000, 10.0)?)],
         Probe::Tiles => vec![(Figure::TileP95Ms, tiles::p95_ms(services, options.scale())?)],
-        Probe::Limits => limits::refusals(services)?,
+        Probe::Limits => limits::refusals(services, options.scale())?,
     })
 }
