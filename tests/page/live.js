@@ -83,11 +83,24 @@ play('live', {
     await expectText(page.locator('.controls h2'), MEASURE);
     await assertNothingInjected(page);
 
+    await expectText(page.locator('.legend'), '3');
     await expectText(page.getByLabel('Drawn'), '2 cells');
+    // The cell's outline goes while the new tiles come, one at a time.
+    await page.evaluate(() => {
+      const quickFetch = (globalThis.quickFetch = fetch.bind(globalThis));
+      const pause = () => new Promise((resolve) => setTimeout(resolve, 400));
+      let turn = pause();
+      globalThis.fetch = async (request) => {
+        const reply = await quickFetch(request);
+        if (reply.url.includes('/tiles/')) await (turn = turn.then(pause));
+        return reply;
+      };
+    });
     await page.getByLabel('Adaptive grid').fill('6');
     await page.keyboard.press('Enter');
     await expectText(page.locator('.legend'), '6');
     await expectColourOf(page, 6);
+    await page.evaluate(() => void (globalThis.fetch = globalThis.quickFetch));
   },
 
   async 'a style from a URL replaces the base map, and gets no token'(page) {

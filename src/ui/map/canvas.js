@@ -19,10 +19,13 @@ const PROTOCOL = 'hexline';
 export class Canvas {
   /** @type {Query | undefined} */
   #query;
-  /** @type {Query | undefined} The one that a tile last came for. */
-  #answered;
   #draws = 0;
-  #colours = '';
+  #isLoading = false;
+  /** @type {import('maplibre-gl').ExpressionSpecification | string} */
+  #colours = 'transparent';
+  /** @type {string | undefined} */
+  #outlined;
+  #appliedStyle = '';
   /** @type {unknown} */
   #failure;
   #signal;
@@ -87,10 +90,7 @@ export class Canvas {
   async #tile(name, url, signal) {
     try {
       const path = `${pathOf(name)}/tiles/${/\d+\/\d+\/\d+$/.exec(url)}`;
-      const query = this.#query;
-      const data = await (await call(path, { query, signal })).arrayBuffer();
-      if (query === this.#query) this.#answered = query;
-      return { data };
+      return { data: await (await call(path, { query: this.#query, signal })).arrayBuffer() };
     } catch (error) {
       if (signal.aborted) throw error;
       this.#failure = error;
@@ -103,18 +103,21 @@ export class Canvas {
    * @param {Query} query
    */
   async load(query) {
+    this.#isLoading = true;
+    if (!this.map.loaded()) await this.#idle();
     this.#query = query;
     const tiles = [`${PROTOCOL}://draw-${this.#draws++}/{z}/{x}/{y}`];
     const source = /** @type {import('maplibre-gl').VectorTileSource | undefined} */ (this.map.getSource(SOURCE));
     if (source) source.setTiles(tiles);
     else this.#addLayers(tiles);
-    await new Promise((resolve) => this.map.once('idle', resolve));
-    this.#signal.throwIfAborted();
+    await this.#idle();
+    this.#isLoading = false;
+    this.#restyle();
   }
 
-  /** On a busy machine the map can be idle before it has asked for the new tiles. */
-  get hasOldTiles() {
-    return this.#answered !== this.#query;
+  async #idle() {
+    await new Promise((resolve) => this.map.once('idle', resolve));
+    this.#signal.throwIfAborted();
   }
 
   /** @param {Bounds | undefined} bounds */
@@ -186,16 +189,25 @@ export class Canvas {
 
   /** @param {import('maplibre-gl').ExpressionSpecification} colours */
   paint(colours) {
-    if (this.#colours === JSON.stringify(colours)) return;
-    this.#colours = JSON.stringify(colours);
-    this.map.setPaintProperty('hexline-cells', 'fill-color', colours);
-    this.map.setPaintProperty('hexline-lines', 'line-color', colours);
-    this.map.setPaintProperty('hexline-dots', 'circle-color', colours);
+    this.#colours = colours;
+    this.#restyle();
   }
 
   /** @param {string | undefined} cell */
   outline(cell) {
-    this.map.setFilter('hexline-chosen', cell !== undefined && ['==', ['get', 'cell'], cell]);
+    this.#outlined = cell;
+    this.#restyle();
+  }
+
+  /** Never during a load: for a new style MapLibre parses the old tiles again, and would take them for the new ones. */
+  #restyle() {
+    const style = JSON.stringify([this.#colours, this.#outlined]);
+    if (this.#isLoading || style === this.#appliedStyle) return;
+    this.#appliedStyle = style;
+    this.map.setPaintProperty('hexline-cells', 'fill-color', this.#colours);
+    this.map.setPaintProperty('hexline-lines', 'line-color', this.#colours);
+    this.map.setPaintProperty('hexline-dots', 'circle-color', this.#colours);
+    this.map.setFilter('hexline-chosen', this.#outlined !== undefined && ['==', ['get', 'cell'], this.#outlined]);
   }
 
   /** @returns {Drawn[]} What the loaded tiles hold. */

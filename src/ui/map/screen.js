@@ -44,8 +44,6 @@ class LiveMap {
   #errors = box('notices');
   /** What the tiles were last asked, apart from the time. */
   #drawnQuestion = '';
-  /** The scale may hold values of the question before. */
-  #isScaleStale = false;
   #screen;
   #results;
   #canvas;
@@ -143,15 +141,13 @@ class LiveMap {
     this.#drawnQuestion = asked;
     fill(this.#errors);
     await this.#canvas.load({ ...question, window, most, level: most ? null : question.level });
-    this.#isScaleStale ||= isNew;
+    if (isNew) this.#scale.forget();
     this.#title.textContent = question.measure || 'Number of rows';
     this.#describeTiles();
   }
 
   #describeTiles() {
     const features = this.#canvas.features();
-    if (this.#isScaleStale) this.#scale.forget();
-    this.#isScaleStale &&= this.#canvas.hasOldTiles;
     this.#scale.take(features.flatMap((it) => it.value ?? []));
     this.#canvas.paint(this.#scale.expression);
     // A cell on the edge of two tiles is in both.
