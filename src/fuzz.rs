@@ -1,34 +1,50 @@
 //! A way into each parser that hexline wrote itself, for the targets in `fuzz/`. Any bytes may be refused; none may panic.
 
-use std::sync::LazyLock;
-
-use hexline_api::{Arena, Config, DateOrder, Row, Value, Values, parse_duration};
+use hexline_api::{Arena, Config, DateOrder, Path, Result, Row, Settings, Step, Task, Value, Values, parse_duration};
+use hexline_file::FILE_SOURCE;
 use hexline_postgres::DatabaseUrl;
-use tokio::runtime::{Builder, Runtime};
+use jiff::tz::TimeZone;
 
 use crate::aggregate::Stored;
+use crate::convert::Selector;
+use crate::expr::{Context, Scope, Slot, Syntax};
 use crate::plan::{Aggregation, Plan, Planner, Plugins, config_from_bytes};
-use crate::runtime::Host;
-use crate::runtime::preview::Preview;
+use crate::runtime::preview::sample;
 use crate::spatial::{Crs, Shape};
 use crate::time::{TimeFormat, TimeReader};
 use crate::window::Length;
 
-const RECORD: &[u8] = r#"{"n": 7, "x": -1.5, "s": "añb", "t": "2024-03-01T10:05Z", "a": [1, {"b": null}]}"#.as_bytes();
+/// The fields of `tests/fixtures/expressions.sql`, whose lines are seeds too. Any other is NULL.
+const RECORD: [(&str, Value<'static>); 11] = [
+    ("id", Value::Int(i64::MIN)),
+    ("a", Value::Float(-1.5)),
+    ("b", Value::Decimal("12345678901234567890.125")),
+    ("n", Value::Int(7)),
+    ("s", Value::Text("añb")),
+    ("p", Value::Text("%ñ_")),
+    ("k", Value::Text("0 180.0 -90.0")),
+    ("flag", Value::Bool(true)),
+    ("t", Value::Text("2024-03-01T10:05Z")),
+    ("u", Value::Timestamp(-1)),
+    ("doc", Value::Json(r#"{"tags": [1, {"b": null}]}"#)),
+];
 const EVERY_STATE: &str = "count(*), sum(x), avg(x), var_pop(x), min(x), last(x), max_by(x, x), array_agg(x), \
     count(DISTINCT x) AS n, top_k(x, 2), approx_count_distinct(x), approx_percentile(x, 0.5)";
 
 pub fn json(bytes: &[u8]) {
-    preview("jsonl", bytes, "n, s, a[1].b AS b, a");
-    preview("json", bytes, "*");
+    drop(decode(bytes));
+}
+
+pub fn json_file(bytes: &[u8]) {
+    drop(read_file("json", bytes));
 }
 
 pub fn csv(bytes: &[u8]) {
-    preview("csv", bytes, "*");
+    drop(read_file("csv", bytes));
 }
 
 pub fn expression(bytes: &[u8]) {
-    preview("jsonl", RECORD, &String::from_utf8_lossy(bytes));
+    drop(evaluate(&String::from_utf8_lossy(bytes)));
 }
 
 /// A format, `|`, and a time.
@@ -75,30 +91,64 @@ pub fn state(bytes: &[u8]) {
     });
 }
 
-fn planner() -> Planner {
-    Planner { plugins: Plugins::default(), worker: Config::default() }
-}
-
-fn plan(path: &str, key: &str, value: &str) -> Option<Plan> {
+fn plan(path: &str, aggregates: &str) -> Plan {
     let ends = [("connector.class", "PostgresSink"), ("source.class", "FileSource"), ("source.path", path)];
-    planner().plan(&ends.into_iter().chain([("name", "fuzz"), (key, value)]).collect(), false).ok()
+    let config = ends.into_iter().chain([("name", "fuzz"), ("aggregates", aggregates)]).collect();
+    Planner { plugins: Plugins::default(), worker: Config::default() }.plan(&config, false).expect("it is valid")
 }
 
 fn plan_of_every_state() -> Plan {
-    plan("unread.csv", "aggregates", EVERY_STATE).expect("the list is valid")
+    plan("unread.csv", EVERY_STATE)
 }
 
-/// What `hexline check` does with a file of these bytes. It gives the number of rows.
-fn preview(extension: &str, bytes: &[u8], select: &str) -> Option<usize> {
-    static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Builder::new_current_thread().build().expect("a runtime"));
+/// In each of the three ways in which a pipeline does.
+fn decode(bytes: &[u8]) -> Result<String> {
+    thread_local!(static PLAN: Plan = plan("unread.jsonl", "count(*)"));
+    let field = |name: &str| Step::Field(name.into());
+    let paths =
+        [vec![field("n")], vec![field("s")], vec![field("a")], vec![field("a"), Step::Index(1), field("b")]].map(Path);
+    let (arena, mut decoder) = (Arena::new(), PLAN.with(|plan| plan.value_converter.decoder(&paths)));
+    let mut slots = [Value::Null; 4];
+    drop(decoder.decode(bytes, &arena, &mut slots));
+    drop(decoder.each_field(bytes, &arena, &mut |_, value| drop(value.to_string())));
+    let whole = decoder.read(bytes, &arena)?;
+    Selector::new(&paths).select(&whole, &arena, &mut slots)?;
+    Ok(whole.value.json().to_string())
+}
+
+/// Gives the number of records.
+fn read_file(extension: &str, bytes: &[u8]) -> Result<usize> {
     let path = std::env::temp_dir().join(format!("hexline-fuzz-{:x}.{extension}", fastrand::u64(..)));
-    let plan = plan(&path.to_string_lossy(), "select", select)?;
-    let _inside = RUNTIME.enter();
-    let unused = DatabaseUrl::parse("postgres:///unused", None, None).expect("a valid URL");
+    let keys = Config::from_iter([("path", &*path.to_string_lossy())]);
+    let input = (FILE_SOURCE.configure)(&Settings::new(&keys, &Config::default())).expect("a path is all it needs");
     std::fs::write(&path, bytes).expect("the temporary folder can be written");
-    let preview = Preview::of(&Host::new(String::new(), planner(), unused), plan, 1000);
+    let mut records = 0;
+    let outcome = sample(&*input, Task::default(), 1000, |_, count| {
+        records += count;
+        Ok(())
+    });
     drop(std::fs::remove_file(&path));
-    Some(preview.ok()?.rows.len())
+    outcome.map(|()| records)
+}
+
+/// The values of the fields that expressions have asked for.
+struct Slots(Vec<Value<'static>>);
+
+impl Scope for Slots {
+    fn field(&mut self, path: &Path) -> Result<Slot> {
+        let name = path.to_string();
+        self.0.push(RECORD.iter().find(|field| field.0 == name).map_or(Value::Null, |field| field.1));
+        Ok(Slot { index: self.0.len() - 1, kind: None })
+    }
+}
+
+fn evaluate(list: &str) -> Result<Vec<String>> {
+    let (mut slots, arena, mut values) = (Slots(Vec::new()), Arena::new(), Vec::new());
+    for item in Syntax::parse_list(list)? {
+        let expr = item.syntax.compile(&mut slots, &TimeZone::UTC)?;
+        values.push(expr.eval(&Context { slots: &slots.0, arena: &arena, now: 0 })?.to_string());
+    }
+    Ok(values)
 }
 
 #[cfg(test)]
@@ -114,8 +164,10 @@ mod tests {
 
     #[test]
     fn the_seeds_reach_past_the_first_check() {
-        assert!(seeds("csv").iter().all(|seed| preview("csv", seed, "*") > Some(0)));
-        assert!(seeds("expression").iter().all(|it| preview("jsonl", RECORD, str::from_utf8(it).unwrap()) == Some(1)));
+        seeds("json").iter().for_each(|seed| drop(decode(seed).unwrap()));
+        assert!(seeds("json_file").iter().all(|seed| read_file("json", seed).unwrap() > 0));
+        assert!(seeds("csv").iter().all(|seed| read_file("csv", seed).unwrap() > 0));
+        seeds("expression").iter().for_each(|seed| drop(evaluate(str::from_utf8(seed).unwrap()).unwrap()));
         let plan = plan_of_every_state();
         let aggregates = &plan.aggregation().unwrap().aggregates;
         let (mut states, mut saved) = (Vec::from_iter(aggregates.fresh()), Vec::new());
@@ -129,8 +181,8 @@ mod tests {
 
     #[test]
     fn no_parser_panics_on_a_seed_with_a_few_bytes_changed() {
-        let targets = [json, csv, expression, time, duration, properties, geometry, state];
-        let names = ["json", "csv", "expression", "time", "duration", "properties", "geometry", "state"];
+        let targets = [json, json_file, csv, expression, time, duration, properties, geometry, state];
+        let names = ["json", "json_file", "csv", "expression", "time", "duration", "properties", "geometry", "state"];
         let mut random = fastrand::Rng::with_seed(1);
         for (name, target) in names.into_iter().zip(targets) {
             let seeds = seeds(name);
