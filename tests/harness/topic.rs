@@ -7,6 +7,7 @@ use rdkafka::admin::{AdminClient, AdminOptions, ResourceSpecifier};
 use rdkafka::client::DefaultClientContext;
 use rdkafka::consumer::{BaseConsumer, Consumer};
 use rdkafka::error::KafkaError;
+use rdkafka::error::RDKafkaErrorCode::{AllBrokersDown, BrokerTransportFailure};
 use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 
 use super::{PATIENCE, brokers};
@@ -93,6 +94,8 @@ impl Topic {
             match consumer.poll(Duration::from_secs(60)).expect("the broker is silent") {
                 Ok(it) => messages.push((it.key().unwrap_or_default().to_vec(), it.payload().map(Vec::from))),
                 Err(KafkaError::PartitionEOF(partition)) => drop(ended.insert(partition)),
+                // The client connects again by itself.
+                Err(KafkaError::MessageConsumption(BrokerTransportFailure | AllBrokersDown)) => {}
                 Err(error) => panic!("{error}"),
             }
         }
