@@ -1,7 +1,5 @@
 //! An aggregate's argument: turns a record's value into what a state takes, or says why the record is bad.
 
-use std::fmt::Display;
-
 use hexline_api::{Arena, Error, Result, Type, Value};
 use jiff::tz::TimeZone;
 
@@ -10,6 +8,7 @@ use super::sum::Exact;
 use crate::convert::check_storable;
 use crate::expr::{Context, Expr, cast};
 use crate::scalar::message::excerpt;
+use crate::scalar::number::print;
 use crate::scalar::number::{settle, to_f64, to_number};
 use crate::spatial::{Crs, Shape, WGS84, ewkb};
 
@@ -177,9 +176,4 @@ fn is_padded(text: &str) -> bool {
 /// Refuses now what PostgreSQL would refuse once no single record could be blamed.
 fn storable(value: Value<'_>) -> Result<Value<'_>> {
     check_storable(value).map(|()| value)
-}
-
-/// Text that lives as long as the arena.
-pub(super) fn print(value: impl Display, arena: &Arena) -> &str {
-    bumpalo::format!(in arena, "{}", value).into_bump_str()
 }

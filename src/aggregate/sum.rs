@@ -4,8 +4,8 @@ use std::fmt;
 
 use hexline_api::{Arena, Error, Result, Row, Value, Values};
 
-use super::argument::print;
 use super::stored::count_from;
+use crate::scalar::number::print;
 
 const MAX_SCALE: u8 = 38;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hexline_api::{Config, Key, Kind, Output, Plugin, Settings, is_topic_name};
+use hexline_api::{Config, Key, Kind, Output, Plugin, Settings, check_topic_name};
 
 use super::redaction::Redaction;
 use super::{Declared, Fields, keys};
@@ -50,9 +50,8 @@ impl Errors {
                     .fault(&keys::QUEUE_TOPIC, "the connector would read its own dead letters. Name another topic.");
             }
             // For a table, the queue's own sink checks it.
-            if kafka.is_none() && !is_topic_name(topic) {
-                settings
-                    .fault(&keys::QUEUE_TOPIC, "a topic's name has up to 249 ASCII letters, digits, '.', '_' and '-'.");
+            if kafka.is_none() {
+                settings.parse(&keys::QUEUE_TOPIC, check_topic_name);
             }
             fields.read_headers();
             let output = kafka.and_then(|kafka| own_output(settings, kafka, topic, replicas?, declared));

@@ -7,6 +7,7 @@ use hexline_api::{
     loosely_equal,
 };
 
+use super::plugins::Ends;
 use super::{Fields, Stages, Work, keys};
 use crate::expr::{Context, Expr, Scope, Slot, Syntax};
 use crate::scalar::number::settle;
@@ -58,7 +59,7 @@ impl Messages {
         fields: &mut Fields,
         work: Option<&Work>,
         [key_converter, value_converter]: [Option<Arc<dyn Converter>>; 2],
-        output: Option<(Arc<dyn Output>, String)>,
+        ends: &Ends,
     ) -> Option<Self> {
         let work = work?;
         let shape = |key, fields: &mut Fields| match work {
@@ -70,13 +71,14 @@ impl Messages {
         if matches!(work, Work::Project(_)) {
             fields.read_headers();
         }
-        let (output, place) = output?;
+        let (output, place) = ends.output.clone()?;
         let [topic, prefix] = ["topic", "topic.prefix"].map(|name| Key::new(name, Kind::Text, ""));
         let topic_prefix = settings.text(&prefix).filter(|_| !settings.is_set(&topic)).map(String::from);
         if topic_prefix.is_some() && matches!(work, Work::Aggregate(_)) {
             settings.fault(&prefix, "an aggregate's results go to one topic. Name it with the key topic.");
         }
         let topic = if settings.is_set(&topic) { settings.text(&topic)? } else { "" };
+        let has_own_keys = ends.input.as_ref().is_some_and(|input| input.key_converter().is_some());
         let row_converter = output.row_converter();
         if row_converter.is_some() && settings.is_set(&keys::OUTPUT_VALUE_CONVERTER) {
             settings.fault(&keys::OUTPUT_VALUE_CONVERTER, "this sink stores rows in a format of its own.");
@@ -93,15 +95,11 @@ impl Messages {
                 is_key: false,
             },
             key_needs_value: !key_uses.is_empty(),
-            converts_keys: settings.is_set(&keys::KEY_CONVERTER) && settings.is_set(&keys::OUTPUT_KEY_CONVERTER),
-            has_topics: false,
+            converts_keys: has_own_keys
+                || [keys::KEY_CONVERTER, keys::OUTPUT_KEY_CONVERTER].iter().all(|key| settings.is_set(key)),
+            has_topics: ends.writes_topics,
             topic_prefix,
         })
-    }
-
-    /// `has_own_keys` is said of the source, and `has_topics` of the sink.
-    pub(super) fn between(self, has_own_keys: bool, has_topics: bool) -> Self {
-        Self { converts_keys: self.converts_keys || has_own_keys, has_topics, ..self }
     }
 
     /// Where a record of this stream goes unless it is routed. `None` is the sink's own topic.

@@ -116,7 +116,7 @@ impl Planner {
         declared.add(settings, &keys::pipeline());
         let name = settings.parse(&keys::NAME, check_name);
         let ends = self.plugins.ends(settings, declared);
-        let input = ends.input;
+        let input = ends.input.clone();
         let [key_converter, value_converter] = self.plugins.converters(settings, input.as_deref(), declared);
 
         let mut fields = Fields::default();
@@ -139,9 +139,7 @@ impl Planner {
         } else {
             let converters = [keys::OUTPUT_KEY_CONVERTER, keys::OUTPUT_VALUE_CONVERTER]
                 .map(|key| self.plugins.converter(settings, &key, declared));
-            let has_own_keys = input.as_ref().is_some_and(|input| input.key_converter().is_some());
-            let messages = Messages::plan(settings, &stages, &mut fields, work.as_ref(), converters, ends.output);
-            messages.map(|messages| Target::Messages(messages.between(has_own_keys, ends.writes_topics)))
+            Messages::plan(settings, &stages, &mut fields, work.as_ref(), converters, &ends).map(Target::Messages)
         };
         if let Some(holding) = &mut holding {
             holding.read_keys(&fields);

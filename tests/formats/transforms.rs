@@ -110,7 +110,7 @@ fn a_sources_transforms_see_and_change_the_topic_that_it_writes() {
         "transforms.route.type": "RegexRouter", "transforms.route.regex": "(.*)\\.raw", "transforms.route.replacement": "$1",
     });
     let misrouted = with(&config, json!({"transforms.route.replacement": "no topic"}));
-    site.run(&misrouted, &[]).assert_fails(1, &["line 1", "routed to \"no topic\""]);
+    site.run(&misrouted, &[]).assert_fails(1, &["line 1", "its route: \"no topic\" cannot name a topic"]);
     assert_eq!(site.run(&config, &[]).counters(), [1, 0, 0, 0, 0]);
     assert_eq!(routed.letters()[0].value.as_deref(), Some(r#"{"n":1}"#));
 }

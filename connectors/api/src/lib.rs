@@ -40,7 +40,7 @@ pub use row::{Packer, Row, Values};
 pub use schema::{Form, Logical, Schema};
 pub use secret::{MASK, Secret, mask_url};
 pub use settings::{Fault, Settings};
-pub use sink::{Checkpoint, Output, Sink, is_topic_name};
+pub use sink::{Checkpoint, Output, Sink, check_topic_name};
 pub use source::{Event, Input, Polling, Position, Round, Source, Task};
 pub use transform::{Message, Predicate, Transform, Verdict};
 pub use value::{Arena, MICROS_PER_DAY, Type, Value};

@@ -54,9 +54,14 @@ pub trait Sink: Send {
     fn commit(&mut self, checkpoint: Checkpoint) -> Result<()>;
 }
 
-/// Whether Kafka would take the name.
+/// Refuses a name that Kafka would.
 #[doc(hidden)]
-pub fn is_topic_name(name: &str) -> bool {
+pub fn check_topic_name(name: &str) -> Result<&str> {
     let is_legal = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
-    (1..250).contains(&name.len()) && name.bytes().all(is_legal) && !matches!(name, "." | "..")
+    if (1..250).contains(&name.len()) && name.bytes().all(is_legal) && !matches!(name, "." | "..") {
+        return Ok(name);
+    }
+    Err(crate::Error::config(format!(
+        "{name:?} cannot name a topic. Use 1 to 249 ASCII letters, digits, '.', '_' and '-'."
+    )))
 }

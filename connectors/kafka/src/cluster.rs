@@ -224,11 +224,3 @@ pub fn cluster_id(worker: &Config) -> Option<String> {
     let properties = Properties::read(&Settings::new(&Config::default(), worker), &CONSUMER)?;
     Cluster::new(&properties).ok()?.consumer().client().fetch_cluster_id(TIMEOUT / 2)
 }
-
-/// Refuses a name that Kafka would.
-pub fn check_topic_name(name: &str) -> Result<&str> {
-    if name.is_empty() || hexline_api::is_topic_name(name) {
-        return Ok(name);
-    }
-    Err(Error::config(format!("{name:?} cannot name a topic. Use up to 249 ASCII letters, digits, '.', '_' and '-'.")))
-}

@@ -1,6 +1,6 @@
 //! A record becomes a message for a sink outside the database.
 
-use hexline_api::{Data, Error, Record, Result, Value};
+use hexline_api::{Data, Error, Record, Result, Value, check_topic_name};
 
 use super::decode::Decoders;
 use super::{Fate, Passing};
@@ -71,7 +71,8 @@ impl<'p> Sender<'p> {
             }
         };
         if let Some(topic) = topic {
-            check_topic_name(topic)?;
+            // Later, in the outbox, such a name would hold up every message behind it.
+            check_topic_name(topic).map_err(|error| Error::record(error).at("its route"))?;
         }
         let timestamp = match passing.slots[slot::TIME] {
             // A record with no time is at 0.
@@ -82,14 +83,4 @@ impl<'p> Sender<'p> {
         batch.messages.push_to(topic, Record { key, value, timestamp, headers, ..Record::default() });
         Ok(Fate::Processed)
     }
-}
-
-/// Later, in the outbox, such a name would hold up every message behind it.
-fn check_topic_name(topic: &str) -> Result<()> {
-    if hexline_api::is_topic_name(topic) {
-        return Ok(());
-    }
-    Err(Error::record(format_args!(
-        "it is routed to {topic:?}, but a topic's name has 1 to 249 letters, digits, dots, dashes and underscores."
-    )))
 }

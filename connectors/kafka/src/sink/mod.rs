@@ -6,12 +6,12 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use hexline_api::{Error, Key, Kind, Output, Plugin, Result, Settings, Sink};
+use hexline_api::{Error, Key, Kind, Output, Plugin, Result, Settings, Sink, check_topic_name};
 use rdkafka::admin::{AdminClient, AdminOptions, NewTopic, TopicReplication};
 use rdkafka::error::RDKafkaErrorCode;
 
 use self::writer::Writer;
-use crate::cluster::{Cluster, RETRY_PAUSE, check_topic_name};
+use crate::cluster::{Cluster, RETRY_PAUSE};
 use crate::properties::{Properties, Reserved, Role};
 
 pub const KAFKA_SINK: Plugin<dyn Output> = Plugin {

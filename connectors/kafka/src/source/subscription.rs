@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use hexline_api::{Error, Key, Kind, Partition, Result, Settings};
+use hexline_api::{Error, Key, Kind, Partition, Result, Settings, check_topic_name};
 use regex::Regex;
 
-use crate::cluster::{Cluster, Topics, check_topic_name};
+use crate::cluster::{Cluster, Topics};
 
 pub const TOPICS: Key = Key::new("topics", Kind::Names, "The topics to read.").defining();
 pub const TOPICS_REGEX: Key =

@@ -77,7 +77,8 @@ async fn odd_names_stay_names() {
     table.upsert(&tx, &rows).await.unwrap();
     assert_eq!(table.update(&tx, &[1, 2], &rows).await, Ok(1));
     assert_eq!(table.select(&tx, &[0, 1, 2], &rows).await.unwrap(), rows);
-    assert!(odd.oid(&tx).await.unwrap().is_some());
+    let made = "SELECT oid FROM pg_class WHERE relkind = 'r' AND xmin = pg_current_xact_id()::xid";
+    assert_eq!(odd.oid(&tx).await, Ok(Some(tx.query_one(made, &[]).await.unwrap().get(0))));
     odd.empty(&tx).await.unwrap();
     assert_eq!(table.is_empty(&tx).await, Ok(true));
     odd.drop_table(&tx).await.unwrap();
