@@ -44,12 +44,16 @@ impl Rest {
 
     /// Gives the status code.
     pub fn post(&self, path: &str, body: &str) -> Result<u16> {
-        Ok(self.agent.post(self.url(path)).content_type("application/json").send(body)?.status().as_u16())
+        Ok(self.send(path, body)?.status().as_u16())
+    }
+
+    fn send(&self, path: &str, body: &str) -> Result<Response<ureq::Body>> {
+        Ok(self.agent.post(self.url(path)).content_type("application/json").send(body)?)
     }
 
     pub fn create(&self, name: &str, config: &Value) -> Result<()> {
         let body = json!({"name": name, "config": config}).to_string();
-        text_of(self.agent.post(self.url("/connectors")).content_type("application/json").send(body)?).map(drop)
+        text_of(self.send("/connectors", &body)?).map(drop)
     }
 
     pub fn set_log_level(&self, logger: &str, level: &str) -> Result<()> {

@@ -299,3 +299,20 @@ fn a_row_that_follows_its_tombstone_at_the_same_time_stays() {
     site.run(&site.config(keys), &["--close-windows"]).counters();
     assert_eq!(site.sql("SELECT n FROM results"), ["2"]);
 }
+
+#[test]
+fn what_is_wrong_on_a_joins_other_side_is_told_in_that_sides_terms() {
+    let (site, clicks) = (Site::new(), Topic::new(1));
+    std::fs::create_dir(site.path("users")).unwrap();
+    site.write("users/a.csv", "t,k\n100,7\nsoon,8\n");
+    site.write("users/b.csv", "%PDF-1.7\n");
+    let worker = site.serve();
+    worker.create(&site.config(json!({
+        "topics": clicks.name, "window.grace": "0s", "select": "u.t", "errors.tolerance": "all", "errors.log.enable": true,
+        "joins": "u", "joins.u.type": "table", "joins.u.on": "_key = u.k", "joins.u.time.field": "t",
+        "joins.u.source.class": "FileSource", "joins.u.source.path": "users", "joins.u.source.scan.settle": "0s",
+        "joins.u.source.scan.archive": "done", "joins.u.source.scan.errors": "bad",
+    })));
+    worker.wait_for(&site.name, "the file is set aside", |status| status["warnings"].to_string().contains("is a PDF"));
+    assert!(worker.log().contains("a.csv line 3: "), "{}", worker.log());
+}
