@@ -76,7 +76,7 @@ impl Plugins {
         exact.or_else(loose).ok_or_else(|| {
             Error::config(format!(
                 "{name:?} is not installed. These are: {}.",
-                installed.map(short_class_name).collect::<Vec<_>>().join(", ")
+                installed.collect::<Vec<_>>().join(", ")
             ))
         })
     }

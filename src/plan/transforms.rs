@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hexline_api::{Arena, Error, Key, Kind, Message, Plugin, Predicate, Result, Settings, Transform, Verdict};
 
+use super::plugins::short_class_name;
 use super::{Declared, Fields, Plugins, keys};
 
 const TYPE: Key = Key::new("type", Kind::Text, "The plugin's class name.").required().defining();
@@ -96,8 +97,14 @@ fn entries<'a>(settings: &Settings<'a>, list: &Key) -> impl Iterator<Item = (&'a
 
 fn configure<T: ?Sized>(plugins: &[Plugin<T>], settings: &Settings, declared: &mut Declared) -> Option<Arc<T>> {
     declared.add(settings, &[TYPE]);
-    let found = settings.parse(&TYPE, |name| Plugins::find(plugins.iter().map(|plugin| plugin.name), name));
-    let Some(plugin) = found.map(|at| &plugins[at]) else {
+    let plugin = settings.parse(&TYPE, |name| {
+        let is_named = |plugin: &&Plugin<T>| short_class_name(plugin.name).eq_ignore_ascii_case(short_class_name(name));
+        plugins.iter().find(|plugin| plugin.name == name).or_else(|| plugins.iter().find(is_named)).ok_or_else(|| {
+            let installed: Vec<_> = plugins.iter().map(|plugin| short_class_name(plugin.name)).collect();
+            Error::config(format!("{name:?} is not installed. These are: {}.", installed.join(", ")))
+        })
+    });
+    let Some(plugin) = plugin else {
         declared.add(settings, &[Key::new("", Kind::Prefix, "")]);
         return None;
     };
