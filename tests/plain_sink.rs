@@ -80,7 +80,10 @@ fn each_pk_mode_makes_its_primary_key() {
         let found = site.sql(&format!("TABLE results ORDER BY {key}"));
         assert_eq!(Vec::from_iter(found.iter().map(|row| row.replace(&topic.name, "topic"))), rows);
         assert_eq!(
-            site.sql("SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 'results'::regclass"),
+            site.sql(
+                "SELECT pg_get_constraintdef(oid) FROM pg_constraint
+                 WHERE conrelid = 'results'::regclass AND contype <> 'n'"
+            ),
             [format!("PRIMARY KEY ({key})")]
         );
     }

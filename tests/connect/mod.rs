@@ -41,7 +41,8 @@ impl Site {
              WHERE relnamespace = 'public'::regnamespace AND relkind = 'r' AND relname <> 'spatial_ref_sys'
              ORDER BY relname, attnum;
              SELECT conrelid::regclass::text, pg_get_constraintdef(oid) FROM pg_constraint
-             WHERE connamespace = 'public'::regnamespace AND conname !~ '^spatial_ref_sys' ORDER BY 1",
+             WHERE connamespace = 'public'::regnamespace AND contype <> 'n' AND conname !~ '^spatial_ref_sys'
+             ORDER BY 1",
         )
     }
 }
