@@ -142,13 +142,15 @@ pub(super) fn matching(sources: &[Source<'_>], nulls: &[usize]) -> String {
 }
 
 /// Runs an unprepared statement with only index lookups left to the planner. A table that grows from nothing in
-/// seconds always has stale statistics, by which a scan for each batch looks cheap.
+/// seconds always has stale statistics, by which a scan for each batch looks cheap, as does sorting all of a group's
+/// rows to find its last.
 pub(super) async fn by_index<T>(tx: &Transaction, statement: impl Future<Output = Reply<T>>) -> Result<T> {
     const FORBID: &str = "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; \
-        SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL enable_material = off";
+        SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL enable_material = off; \
+        SET LOCAL enable_sort = off";
     const ALLOW: &str = "SET LOCAL enable_seqscan TO DEFAULT; SET LOCAL enable_bitmapscan TO DEFAULT; \
         SET LOCAL enable_hashjoin TO DEFAULT; SET LOCAL enable_mergejoin TO DEFAULT; \
-        SET LOCAL enable_material TO DEFAULT";
+        SET LOCAL enable_material TO DEFAULT; SET LOCAL enable_sort TO DEFAULT";
     // Each is sent when first polled, so the three make one round trip, with nothing between them.
     let allow = async {
         match tx.client().batch_execute(ALLOW).await {
