@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::site;
-use crate::harness::{Site, with};
+use crate::harness::{Site, wait_until, with};
 
 /// A site with the tables `quakes (id, at, point, mag, net)`, and `results` by day, network and cell.
 fn counted(grid: Value) -> Option<Site> {
@@ -70,6 +70,10 @@ fn cells_in_an_area_and_nearest_cells_equal_a_scan_of_all_cells() {
     assert_refused(&site, "cells('results', 'count); DROP TABLE results; --')", "has no column");
     assert_refused(&site, "adaptive_grid('results', 10)", "do not nest");
 
+    // A new index of a table with updated rows is unused while any older transaction runs, another test's too.
+    let is_held_back = "SELECT bool_or(indcheckxmin AND age(xmin) <= age(pg_snapshot_xmin(pg_current_snapshot())::xid))
+                        FROM pg_index WHERE indrelid = 'results'::regclass";
+    wait_until("the indexes can be used", || site.sql(is_held_back) == ["f"]);
     // Narrow questions read through the indexes, and never the whole table.
     let scans = site.sql(
         "ANALYZE results; BEGIN;
